@@ -1,0 +1,1 @@
+herald_library(base fmt::fmt nlohmann_json::nlohmann_json spdlog::spdlog yaml-cpp Threads::Threads)

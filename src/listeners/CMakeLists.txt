@@ -1,0 +1,1 @@
+herald_library(listeners herald_base)
