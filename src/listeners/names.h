@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "listeners/spec.h"
+
+// The names of things that addresses are made from.
+namespace herald::listeners {
+
+inline constexpr std::string_view replication_listener = "REPLICATION";
+inline constexpr std::string_view controller_listener = "CONTROLLER";
+
+// The headless Service, which has the StatefulSet's name, is `<cluster>-broker` or `<cluster>-controller`.
+std::string broker_set_name(const Spec& spec);
+std::string controller_set_name(const Spec& spec);
+
+int first_broker_id(const Spec& spec);
+std::string pod_name(const Spec& spec, int node_id);
+
+// Of the Service, and of any route, that leads to one broker or to all.
+std::string broker_entry_name(const Spec& spec, const Listener& listener, int broker_id);
+std::string bootstrap_entry_name(const Spec& spec, const Listener& listener);
+
+// "my-apps" is MY_APPS to Kafka, and its settings start with "listener.name.my_apps.".
+std::string kafka_listener_name(std::string_view name);
+std::string setting_prefix(std::string_view name);
+
+}  // namespace herald::listeners
