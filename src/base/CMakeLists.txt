@@ -1,1 +1,1 @@
-herald_library(base fmt::fmt nlohmann_json::nlohmann_json spdlog::spdlog yaml-cpp Threads::Threads)
+herald_library(base fmt::fmt nlohmann_json::nlohmann_json spdlog::spdlog yaml-cpp Threads::Threads OpenSSL::Crypto Boost::headers)

@@ -1,0 +1,1 @@
+herald_library(pki herald_base OpenSSL::Crypto)
