@@ -29,6 +29,6 @@ stage() {
 
 # Prints the comment at the top of the running script.
 usage() {
-  sed -n '2,/^[^#]/s/^# \?//p' "$0" >&2
+  sed -nE '2,/^([^#]|$)/s/^# ?//p' "$0" >&2
   exit 2
 }

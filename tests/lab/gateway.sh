@@ -6,7 +6,7 @@ install_gateway_api() {
   local crds=${GATEWAY_API_CRDS:-$HERALD_CACHE/gateway-api-v1.6.1.yaml}
   if [[ -z ${GATEWAY_API_CRDS:-} && ! -e $crds ]]; then
     on_machine curl --fail --silent --show-error --location --remove-on-error --output "$crds" \
-      https://github.com/kubernetes-sigs/gateway-api/releases/download/v1.6.1/standard-install.yaml || {
+      https://github.com/kubernetes-sigs/gateway-api/releases/download/v1.6.1/experimental-install.yaml || {
       echo "cannot download the Gateway API; set GATEWAY_API_CRDS to a folder of its v1.6.1 definitions" >&2
       exit 3
     }

@@ -52,6 +52,9 @@ start_network() {
     add_host "node$n" "1$n" 1
     ip -n "lab-node$n" address add "${link4}2$n/24" dev eth0
     route "node$n" default,default 1 # ends there: the control host does not forward
+    # A client that dials a balancer address before it works is told so at once, and can try again.
+    ip -n "lab-node$n" -4 route add unreachable "${balancer_cidrs%,*}"
+    ip -n "lab-node$n" -6 route add unreachable "${balancer_cidrs#*,}"
     route ctl "$(pods4 "$n"),$(pods6 "$n")" "1$n"
     for peer in "${nodes[@]}"; do
       ((peer == n)) || route "node$n" "$(pods4 "$peer"),$(pods6 "$peer")" "1$peer"
