@@ -54,10 +54,14 @@ class Connection {
   std::string call(const Api& api, std::int16_t version, std::string_view body);
 
  private:
+  std::string receive(std::size_t size);
+
   std::unique_ptr<Stream> stream_;
   std::chrono::milliseconds timeout_;
   ApiVersions versions_;
-  std::int32_t correlation_id_ = 0;
+  std::size_t largest_reply_;
+  // The first is a blank line, "\r\n\r\n", so that an HTTP server answers at once instead of waiting.
+  std::int32_t correlation_id_ = 0x0d0a0d0a;
   bool opening_ = true;  // the calls that open a connection share one deadline
 };
 

@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 namespace herald::kafka {
+
+std::string describe(const Outcome& outcome) {
+  return error_name(outcome.code) + (outcome.message.empty() ? "" : ": " + printable(outcome.message));
+}
 
 std::string printable(std::string_view text) {
   constexpr std::size_t longest = 400;

@@ -35,6 +35,7 @@ struct Topic {
 
 struct Metadata {
   std::string cluster_id;
+  int controller = -1;        // under KRaft, any running broker, even one that lacks the listener
   std::vector<Node> brokers;  // without those that are fenced or lack the listener
   std::vector<Topic> topics;
 };

@@ -16,6 +16,8 @@ struct Address {
   auto operator<=>(const Address&) const = default;
 };
 
+// Whether the text has only the characters that Kafka allows in a host.
+bool is_host(std::string_view host);
 // "host:port" or "[::1]:port", safe to print.
 std::string to_string(const Address& address);
 // A comma-separated list, as in bootstrap.servers. Throws Error.
@@ -42,6 +44,7 @@ struct Settings {
   std::optional<Sasl> sasl;
   // The whole time allowed for connecting (DNS to SASL), and then for each call.
   std::chrono::milliseconds timeout{10'000};
+  std::size_t largest_reply = std::size_t{64} << 20;
 };
 
 // PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL.
