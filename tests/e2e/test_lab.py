@@ -1,14 +1,22 @@
 """The lab and the harness, checked on Kafka that Herald has no part in."""
 
 import pytest
-from harness import Client, Load, eventually, get, inside, lab, outside
+from harness import Client, Load, eventually, get, inside, lab, outside, run
 from harness.commands import ROOT
 
 pytestmark = pytest.mark.soak
 
 
 @pytest.fixture(scope="module")
-def client(namespace):
+def certificate(namespace):
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -keyout - -subj /CN=lab -addext"
+    identity = run(*request.split(), "subjectAltName=DNS:*.kafka.example.com")
+    namespace.put_secret("static", {"identity.pem": identity})
+    return identity[identity.index("-----BEGIN CERTIFICATE") :]
+
+
+@pytest.fixture(scope="module")
+def client(namespace, certificate):
     namespace.apply(ROOT / "tests/lab/static-kafka.yaml")
     eventually(lambda: namespace.get("statefulset", "static")["status"]["readyReplicas"] == 3)
     client = Client(",".join(f"{lab.node_address('node1')}:3009{n}" for n in range(3)))
@@ -97,6 +105,49 @@ def test_gateway(client, namespace):
     )
     address = eventually(lambda: namespace.get("gateway", "edge")["status"]["addresses"][0]["value"])
     assert reaches(f"{address}:29092")
+
+
+def test_tls_passthrough(client, namespace, certificate):
+    lab.start_gateway()
+    names = [f"b{n}.kafka.example.com" for n in range(3)]
+    for n, name in enumerate(names):
+        namespace.apply(
+            f"""
+            apiVersion: networking.k8s.io/v1
+            kind: Ingress
+            metadata: {{name: b{n}, annotations: {{nginx.ingress.kubernetes.io/ssl-passthrough: "true"}}}}
+            spec:
+              ingressClassName: nginx
+              rules:
+                - host: {name}
+                  http:
+                    paths:
+                      - path: /
+                        pathType: Prefix
+                        backend: {{service: {{name: static-{n}, port: {{number: 9095}}}}}}
+            """
+        )
+    namespace.apply(
+        """
+        apiVersion: gateway.networking.k8s.io/v1
+        kind: Gateway
+        metadata: {name: secure}
+        spec: {gatewayClassName: traefik, listeners: [{name: tls, protocol: TLS, port: 8443, tls: {mode: Passthrough}}]}
+        """,
+        """
+        apiVersion: gateway.networking.k8s.io/v1
+        kind: TLSRoute
+        metadata: {name: bootstrap}
+        spec:
+          parentRefs: [{name: secure}]
+          hostnames: [all.kafka.example.com]
+          rules: [{backendRefs: [{name: static-0, port: 9095}]}]
+        """,
+    )
+    secure = Client("all.kafka.example.com:8443", ca=certificate, user="app", password="lab only", mechanism="PLAIN")
+    with lab.public_names(dict.fromkeys([*names, "all.kafka.example.com"], lab.GATEWAY_ADDRESS)):
+        assert eventually(lambda: secure.round_trip("lab"), timeout=60) == {0, 1, 2}
+        assert "lab" in secure.tool("topics", "--list").split()
 
 
 def test_load_outlives_a_broker_and_the_api_server(client, namespace):

@@ -1,4 +1,5 @@
-# Three combined Kafka nodes without Herald. Broker N advertises node port 3009N of the node that it runs on.
+# Three combined Kafka nodes without Herald. Broker N advertises node port 3009N of the node that it runs on, and
+# bN.kafka.example.com:443 with TLS and SASL. Needs the Secret "static", with a key and certificate in identity.pem.
 apiVersion: v1
 kind: Service
 metadata: {name: static}
@@ -13,21 +14,21 @@ items:
     spec:
       type: NodePort
       selector: {statefulset.kubernetes.io/pod-name: static-0}
-      ports: [{port: 9094, nodePort: 30090}]
+      ports: [{name: outside, port: 9094, nodePort: 30090}, {name: secure, port: 9095}]
   - apiVersion: v1
     kind: Service
     metadata: {name: static-1}
     spec:
       type: NodePort
       selector: {statefulset.kubernetes.io/pod-name: static-1}
-      ports: [{port: 9094, nodePort: 30091}]
+      ports: [{name: outside, port: 9094, nodePort: 30091}, {name: secure, port: 9095}]
   - apiVersion: v1
     kind: Service
     metadata: {name: static-2}
     spec:
       type: NodePort
       selector: {statefulset.kubernetes.io/pod-name: static-2}
-      ports: [{port: 9094, nodePort: 30092}]
+      ports: [{name: outside, port: 9094, nodePort: 30092}, {name: secure, port: 9095}]
 ---
 apiVersion: apps/v1
 kind: StatefulSet
@@ -44,11 +45,12 @@ spec:
     spec:
       enableServiceLinks: false
       securityContext: {runAsUser: 1000, runAsNonRoot: true, fsGroup: 1000, seccompProfile: {type: RuntimeDefault}}
+      volumes: [{name: secrets, secret: {secretName: static}}]
       containers:
         - name: kafka
           image: apache/kafka:4.3.1
           securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
-          volumeMounts: [{name: data, mountPath: /var/lib/kafka/data}]
+          volumeMounts: [{name: data, mountPath: /var/lib/kafka/data}, {name: secrets, mountPath: /etc/kafka/secrets}]
           readinessProbe: {tcpSocket: {port: 9094}, periodSeconds: 1}
           env:
             - {name: ID, valueFrom: {fieldRef: {fieldPath: "metadata.labels['apps.kubernetes.io/pod-index']"}}}
@@ -62,8 +64,13 @@ spec:
             - {name: KAFKA_CONTROLLER_LISTENER_NAMES, value: CONTROLLER}
             - name: KAFKA_CONTROLLER_QUORUM_VOTERS
               value: 0@static-0.$(DOMAIN):9090,1@static-1.$(DOMAIN):9090,2@static-2.$(DOMAIN):9090
-            - {name: KAFKA_LISTENERS, value: "CONTROLLER://:9090,PLAINTEXT://:9092,OUTSIDE://:9094"}
+            - {name: KAFKA_LISTENERS, value: "CONTROLLER://:9090,PLAINTEXT://:9092,OUTSIDE://:9094,SECURE://:9095"}
             - name: KAFKA_LISTENER_SECURITY_PROTOCOL_MAP
-              value: CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,OUTSIDE:PLAINTEXT
+              value: CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,OUTSIDE:PLAINTEXT,SECURE:SASL_SSL
             - name: KAFKA_ADVERTISED_LISTENERS
-              value: PLAINTEXT://static-$(ID).$(DOMAIN):9092,OUTSIDE://$(NODE_IP):3009$(ID)
+              value: PLAINTEXT://static-$(ID).$(DOMAIN):9092,OUTSIDE://$(NODE_IP):3009$(ID),SECURE://b$(ID).kafka.example.com:443
+            - {name: KAFKA_SSL_KEYSTORE_TYPE, value: PEM}
+            - {name: KAFKA_SSL_KEYSTORE_LOCATION, value: /etc/kafka/secrets/identity.pem}
+            - {name: KAFKA_SASL_ENABLED_MECHANISMS, value: PLAIN}
+            - name: KAFKA_LISTENER_NAME_SECURE_PLAIN_SASL_JAAS_CONFIG
+              value: org.apache.kafka.common.security.plain.PlainLoginModule required user_app="lab only";
