@@ -7,6 +7,7 @@ root=$(readlink -f "$(dirname "${BASH_SOURCE[0]}")/..")
 export HERALD_CACHE=${HERALD_CACHE:-/var/cache/herald}
 export KAFKA_VERSION=4.3.1
 export KAFKA_HOME=$HERALD_CACHE/kafka/$KAFKA_VERSION
+export KUBECACHEDIR=$HERALD_CACHE/kubectl
 export HERALD=${HERALD:-$root/build/herald}
 [[ $PATH == "$HERALD_CACHE/venv/bin:"* ]] ||
   PATH=$HERALD_CACHE/venv/bin:$HERALD_CACHE/bin:$HERALD_CACHE/tools/bin:$PATH:/usr/sbin:/sbin
