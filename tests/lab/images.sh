@@ -72,9 +72,10 @@ load_kafka() {
   load "$archive"
 }
 
-# Whatever its options say, buildah keeps a cache in /var/lib.
+# Whatever its options say, buildah keeps a cache in /var/lib. Left to itself, it also writes to /etc/cni.
 private_buildah() {
-  unshare --mount sh -ec 'mount -t tmpfs tmpfs /var/lib; exec "$@"' sh \
+  printf '[network]\nnetwork_config_dir = "%s"\n' "$dir/herald-image/net" >"$dir/containers.conf"
+  CONTAINERS_CONF=$dir/containers.conf unshare --mount sh -ec 'mount -t tmpfs tmpfs /var/lib; exec "$@"' sh \
     buildah --root "$dir/herald-image/store" --runroot "$dir/herald-image/run" --storage-driver vfs "$@"
 }
 
