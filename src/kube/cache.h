@@ -17,7 +17,7 @@ class Cache : public Store {
  public:
   using Pointer = std::shared_ptr<const T>;
 
-  // The callbacks run one at a time, mostly on threads that all watches share, and may start before the
+  // The callbacks run one at a time, mostly on the thread that carries all requests, and may start before the
   // constructor returns. They may read caches, but must not block, call put() or call a Client.
   struct Options {
     Resource resource;

@@ -42,7 +42,7 @@ struct LogOptions {
 // object's metadata, and return what was stored. Resources that have no namespace ignore it.
 class Client {
  public:
-  explicit Client(Config config);
+  explicit Client(const Config& config);
 
   // A copy whose calls give up after this long, instead of 30 s.
   Client with_timeout(std::chrono::milliseconds timeout) const;
@@ -75,6 +75,8 @@ class Client {
   const std::shared_ptr<Session>& session() const { return session_; }
 
  private:
+  Json replace_ports(const Json& service, const Json& live, const WriteOptions& options) const;
+
   std::shared_ptr<Session> session_;
   std::chrono::milliseconds timeout_ = std::chrono::seconds(30);
 };

@@ -22,13 +22,13 @@ struct Event {
   std::string note;    // cut to 1 kB
 };
 
-// Writes Events in the background, as best it can: past 256 waiting, new ones are dropped. So is one equal to
-// the last that its object had for that reason, for ten minutes.
+// Writes Events in the background, as best it can: past 256 waiting, new ones are dropped. So is one that
+// repeats another within ten minutes.
 class EventRecorder {
  public:
   // `controller` is a qualified name, such as "kafka.herald.dev/operator".
   EventRecorder(const Client& client, std::string controller);
-  // Spends up to about two seconds on those still waiting.
+  // Spends a few seconds at most on those still waiting.
   ~EventRecorder();
 
   // Thread-safe, and never waits.

@@ -18,6 +18,7 @@ class PortForward {
  public:
   // Throws ApiError, as for an absent pod. A closed port shows only in read().
   PortForward(const Client& client, const std::string& namespace_name, const std::string& pod, int port);
+  // Spends up to five seconds on what is still unsent.
   ~PortForward();
 
   // Waits for at least one byte. Returns 0 at the end or after close(). Throws Error if the node reports one.

@@ -20,7 +20,11 @@ struct Query {
   bool metadata_only = false;
 };
 
-// The URL path of a collection (empty name), an object or a subresource.
+// One object, which need not exist. RBAC rules with resourceNames allow this query.
+Query by_name(const std::string& namespace_name, const std::string& name);
+
+// The URL path of a collection (empty name), an object or a subresource. Throws ApiError for a name that
+// would lead elsewhere.
 std::string path_of(const Resource& resource, const std::string& namespace_name, const std::string& name = {},
                     const std::string& subresource = {});
 

@@ -11,6 +11,8 @@
 
 namespace herald::kube {
 
+class Contents;
+
 // The part of Cache<T> that does not depend on T. Thread-safe.
 class Store {
  public:
@@ -47,7 +49,6 @@ class Store {
   std::vector<Value> select(const std::string* index_key) const;
 
  private:
-  class Contents;
   std::unique_ptr<Contents> contents_;
   std::unique_ptr<Watcher> watcher_;
 };

@@ -9,10 +9,11 @@
 
 namespace herald::kube {
 
-// Calls come one at a time, on threads that all watches share: be quick, and never call a Client or destroy a
-// Watcher from one. Every member must be set.
+// Calls come one at a time, on the thread that carries all requests: be quick, and never call a Client or
+// destroy a Watcher from one. Every member must be set.
 struct WatchHandlers {
-  // Everything that exists follows, then `listed`. What is not mentioned in between is gone.
+  // A list is about to be asked for. Everything that exists follows, then `listed`; what is not mentioned in
+  // between is gone. After a failure it starts over.
   std::function<void()> listing;
   std::function<void(const Json& object)> changed;
   // `served` is false, and the list empty, if the API server does not know the resource.

@@ -7,6 +7,8 @@
 #include <set>
 
 #include "base/error.h"
+#include "base/strings.h"
+#include "pki/address.h"
 #include "pki/x509.h"
 
 namespace herald::pki {
@@ -115,9 +117,7 @@ KeyPair issue(const KeyPair& authority, const Subject& subject, const std::vecto
 
 std::string canonical_name(std::string_view name) {
   if (const std::string address = address_bytes(name); !address.empty()) return address_text(address);
-  std::string lower(name.ends_with('.') ? name.substr(0, name.size() - 1) : name);
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return lower;
+  return lower_case(name.ends_with('.') ? name.substr(0, name.size() - 1) : name);
 }
 
 }  // namespace herald::pki

@@ -9,6 +9,8 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/strings.h"
+#include "pki/address.h"
 #include "pki/x509.h"
 
 namespace herald::pki {
@@ -35,15 +37,14 @@ std::string attribute_as_java_prints_it(const X509_NAME_ENTRY* attribute) {
   if (keyword == keywords.end()) {
     std::array<char, 128> number{};
     OBJ_obj2txt(number.data(), number.size(), type, 1);
-    std::string hex = value(ASN1_STRFLGS_DUMP_ALL | ASN1_STRFLGS_DUMP_DER);
-    for (char& c : hex) c = static_cast<char>(std::tolower(c));
-    return fmt::format("{}={}", number.data(), hex);
+    return fmt::format("{}={}", number.data(),
+                       lower_case(value(ASN1_STRFLGS_DUMP_ALL | ASN1_STRFLGS_DUMP_DER)));
   }
   std::string text = fmt::format("{}=", keyword->second);
   const std::string escaped = value(ASN1_STRFLGS_ESC_2253 | ASN1_STRFLGS_UTF8_CONVERT);
   for (std::size_t i = 0; i < escaped.size(); ++i) {
     // Java escapes these two everywhere; OpenSSL only a leading '#'.
-    if (escaped[i] == '=' || (escaped[i] == '#' && !(i == 1 && escaped[0] == '\\'))) text += '\\';
+    if (escaped[i] == '=' || (escaped[i] == '#' && (i != 1 || escaped[0] != '\\'))) text += '\\';
     text += escaped[i];
   }
   return text;

@@ -32,10 +32,6 @@ PrivateKey read_key(std::string_view pem, const std::string& where = {});
 std::string to_pem(const X509Certificate& certificate);
 std::string to_pem(const PrivateKey& key);
 
-// The 4 or 16 bytes of an IP address, which may stand in brackets. Empty for anything else.
-std::string address_bytes(std::string_view host);
-std::string address_text(std::string_view bytes);
-
 // What `print` writes.
 template <typename Print>
 std::string printed(Print print) {
