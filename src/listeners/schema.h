@@ -13,7 +13,8 @@ namespace herald::listeners {
 nlohmann::json with_defaults(nlohmann::json manifest);
 
 // Takes a whole manifest of the right structure, with its defaults: one from the API server, or from
-// with_defaults. Without metadata.namespace, the namespace is "default".
+// with_defaults. Without metadata.namespace, the namespace is "default". Throws Error for a Kafka setting
+// whose value is a list or a map, which only the admission policy can keep out.
 Spec parse_spec(const nlohmann::json& manifest);
 
 // The rules of the CRD and of the chart's admission policy, except those that compare with an earlier spec.
