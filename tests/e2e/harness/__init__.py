@@ -1,12 +1,13 @@
 """What end-to-end tests share. They run on the lab's control host, inside the cluster's network."""
 
-from . import lab
+from . import herald, lab
 from .clients import Client, Metadata
 from .cluster import Cluster
 from .commands import eventually, holds, run
 from .kube import Namespace, get, helm, kubectl
 from .lab import inside, outside
 from .load import Load
+from .scenes import assert_reaches_every_broker, broker_down, forwarded, under_load, watching
 
 __all__ = [
     "Client",
@@ -14,13 +15,19 @@ __all__ = [
     "Load",
     "Metadata",
     "Namespace",
+    "assert_reaches_every_broker",
+    "broker_down",
     "eventually",
+    "forwarded",
     "get",
     "helm",
+    "herald",
     "holds",
     "inside",
     "kubectl",
     "lab",
     "outside",
     "run",
+    "under_load",
+    "watching",
 ]

@@ -117,6 +117,21 @@ class Client:
 
         return eventually(led)
 
+    def create_spread_topic(self, brokers):
+        """Creates a topic whose partition N is led by broker N, and returns its name."""
+        topic = f"spread-{uuid.uuid4().hex[:6]}"
+        replicas = [":".join(str((first + n) % brokers) for n in range(min(3, brokers))) for first in range(brokers)]
+        self.tool("topics", "--create", "--topic", topic, "--replica-assignment", ",".join(replicas))
+        eventually(lambda: [partition.leader for partition in self.metadata().topics[topic]] == list(range(brokers)))
+        return topic
+
+    def quorum(self):
+        """The leader's node id, and each voter's directory id by its node id."""
+        rows = [line.split() for line in self.tool("metadata-quorum", "describe", "--replication").splitlines()]
+        voters = [row for row in rows if row and row[-1] in ("Leader", "Follower")]
+        leader = [int(row[0]) for row in voters if row[-1] == "Leader"][0]
+        return leader, {int(row[0]): row[1] for row in voters}
+
     def produce(self, topic, messages, partition=-1):
         lines = "".join(f"{message}\n" for message in messages)
         self.kcat("-P", "-t", topic, "-p", partition, "-Xacks=all", "-Xmessage.timeout.ms=90000", input=lines)

@@ -4,6 +4,7 @@ import contextlib
 import shlex
 import subprocess
 import tempfile
+import threading
 import time
 from pathlib import Path
 
@@ -34,6 +35,25 @@ def background(*command):
                 with contextlib.suppress(subprocess.TimeoutExpired):
                     process.wait(30)
                 process.kill()
+
+
+@contextlib.contextmanager
+def repeating(action, interval):
+    """Calls action() again and again in the background. A failed assertion only ends that call."""
+    stop = threading.Event()
+
+    def repeat():
+        while not stop.wait(interval):
+            with contextlib.suppress(AssertionError):  # an object went away, or the API server did
+                action()
+
+    thread = threading.Thread(target=repeat)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
 
 
 def eventually(condition, timeout=180, interval=0.3):

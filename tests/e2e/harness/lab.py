@@ -3,11 +3,10 @@
 import contextlib
 import itertools
 import json
-import threading
 
 import pytest
 
-from .commands import ROOT, background, eventually, run
+from .commands import ROOT, background, eventually, repeating, run
 from .kube import STATE, get, kubectl
 
 LAB = ROOT / "tests/lab/lab"
@@ -92,6 +91,10 @@ def set_balancer(namespace, service, *ingress):
     _patch_status("service", service, {"loadBalancer": {"ingress": ingress or None}}, "--namespace", namespace.name)
 
 
+def balancer_of(namespace, service):
+    return namespace.get("service", service)["status"]["loadBalancer"]["ingress"][0]["ip"]
+
+
 def assign_balancer(namespace, service):
     """Waits for a Service, and gives it the address that it asks for, or else a new one. Returns the address."""
     spec = eventually(lambda: namespace.get("service", service))["spec"]
@@ -103,7 +106,7 @@ def assign_balancer(namespace, service):
 @contextlib.contextmanager
 def balancer_controller(namespace, skip=lambda name: False):
     """Assigns addresses in the background. Each Service gets one once, so a test may then change or blank it."""
-    stop, served = threading.Event(), set()
+    served = set()
 
     def assign_new():
         for service in namespace.get("services", fields="spec.type=LoadBalancer"):
@@ -113,18 +116,8 @@ def balancer_controller(namespace, skip=lambda name: False):
                     assign_balancer(namespace, name)
                 served.add(uid)
 
-    def serve():
-        while not stop.wait(0.3):
-            with contextlib.suppress(AssertionError):  # the Service went away, or the API server did
-                assign_new()
-
-    thread = threading.Thread(target=serve)
-    thread.start()
-    try:
+    with repeating(assign_new, 0.3):
         yield
-    finally:
-        stop.set()
-        thread.join()
 
 
 def start_gateway():
