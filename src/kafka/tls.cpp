@@ -4,6 +4,7 @@
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 
+#include "pki/address.h"
 #include "pki/x509.h"
 
 namespace herald::kafka {
