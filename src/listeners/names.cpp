@@ -22,6 +22,17 @@ std::string pod_name(const Spec& spec, int node_id) {
   return fmt::format("{}-{}", broker_set_name(spec), node_id - first_broker_id(spec));
 }
 
+std::string service_host(const Spec& spec, std::string_view service, std::string_view cluster_domain) {
+  return fmt::format("{}.{}.svc.{}", service, spec.namespace_name, cluster_domain);
+}
+
+std::string pod_host(const Spec& spec, int node_id, std::string_view cluster_domain,
+                     std::string_view subdomain) {
+  const std::string pod = pod_name(spec, node_id);
+  const std::string set = pod.substr(0, pod.rfind('-'));
+  return pod + "." + service_host(spec, subdomain.empty() ? set : subdomain, cluster_domain);
+}
+
 std::string broker_entry_name(const Spec& spec, const Listener& listener, int broker_id) {
   return fmt::format("{}-{}-{}", spec.name, listener.name, broker_id);
 }

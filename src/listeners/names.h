@@ -18,6 +18,11 @@ std::string controller_set_name(const Spec& spec);
 int first_broker_id(const Spec& spec);
 std::string pod_name(const Spec& spec, int node_id);
 
+// Full DNS names. `subdomain` is the pods' headless Service, where that is not named after their StatefulSet.
+std::string service_host(const Spec& spec, std::string_view service, std::string_view cluster_domain);
+std::string pod_host(const Spec& spec, int node_id, std::string_view cluster_domain,
+                     std::string_view subdomain = "");
+
 // Of the Service, and of any route, that leads to one broker or to all.
 std::string broker_entry_name(const Spec& spec, const Listener& listener, int broker_id);
 std::string bootstrap_entry_name(const Spec& spec, const Listener& listener);

@@ -1,0 +1,164 @@
+#include "cluster/decide.h"
+
+#include <algorithm>
+
+#include "cluster/identity.h"
+#include "cluster/leftovers.h"
+#include "cluster/manifests/client_secrets.h"
+#include "cluster/manifests/entries.h"
+#include "cluster/manifests/permissions.h"
+#include "cluster/manifests/workloads.h"
+#include "cluster/members.h"
+#include "cluster/steps/next_step.h"
+#include "listeners/names.h"
+#include "listeners/settings.h"
+
+namespace herald::cluster {
+namespace {
+
+using namespace std::chrono_literals;
+
+Context open_context(const World& world, listeners::Spec spec) {
+  Record record = open_record(world, spec);
+  if (world.done) note_done(*world.done, record);
+  listeners::Facts facts = gather_facts(world, spec, node_ids(spec, record));
+  listeners::Addresses addresses = listeners::derive(spec, facts, record.brokers);
+  return {world, std::move(spec), std::move(record), std::move(facts), std::move(addresses)};
+}
+
+void append(Manifests& all, Manifests more) { std::ranges::move(more, std::back_inserter(all)); }
+
+// The earliest end among each listener's certificates, and that of each authority.
+void note_expiries(const Context& context, const Keyring& keyring, std::map<std::string, Moment>& expiries) {
+  for (const auto& listener : context.spec.listeners) {
+    if (const auto expiry = keyring.expiry(listeners::keystore_file(listener.name))) {
+      Moment& earliest = expiries.try_emplace(listener.name, *expiry).first->second;
+      earliest = std::min(earliest, *expiry);
+    }
+  }
+}
+
+void add_plans(const Context& context, const std::map<int, StringMap>& files, Decision& decision) {
+  const auto* restart = decision.verdict.step ? std::get_if<Restart>(&*decision.verdict.step) : nullptr;
+  for (const int id : node_ids(context.spec, context.record)) {
+    // Most of a first plan depends on where the pod lands, and no sidecar runs before that.
+    const Pod* pod = context.pod(id);
+    if (context.stored_files(id).empty() && context.stored_plan(id) == nullptr &&
+        (pod == nullptr || pod->node.empty()))
+      continue;
+    const auto& [wanted, current] = decision.plans.at(id);
+    const listeners::Plan& plan = restart != nullptr && restart->id == id ? wanted : current;
+    const std::string name = listeners::plan_name(listeners::pod_name(context.spec, id));
+    decision.secrets.push_back(make_secret(context, name, files.at(id)));
+    Manifest& map = decision.objects.emplace_back(make_manifest(context, Kind::config_map, name));
+    map.body["data"][listeners::plan_key] = listeners::write_plan(plan);
+    if (plan.waiting.empty())
+      map.body["data"][listeners::properties_key] =
+          listeners::write_properties(listeners::server_properties(plan));
+  }
+}
+
+void add_manifests(const Context& context, const Authorities& authorities, const Supplied& supplied,
+                   Decision& decision) {
+  const auto& spec = context.spec;
+  decision.foundations = {make_secret(context, identity_secret_name(spec),
+                                      identity_secret_data(context.record), Lifetime::forever),
+                          make_secret(context, authorities_secret_name(spec), write_authorities(authorities),
+                                      Lifetime::retained)};
+  if (!supplied.accepted.empty())
+    decision.secrets.push_back(make_secret(context, accepted_secret_name(spec), supplied.accepted));
+  append(decision.secrets, sidecar_permissions(context));
+  append(decision.objects, workload_manifests(context));
+  for (const auto& listener : spec.listeners) append(decision.objects, entry_manifests(context, listener));
+  append(decision.objects, client_secrets(context, authorities, supplied));
+  if (spec.network_policy) decision.objects.push_back(network_policy(context));
+
+  std::set<ObjectKey> wanted;
+  for (const auto* stage : {&decision.foundations, &decision.secrets, &decision.objects}) {
+    for (const Manifest& manifest : *stage) wanted.emplace(manifest.kind, manifest.name());
+  }
+  decision.removals = leftovers(context, decision.members, wanted);
+  decision.claim_sizes = claims_to_grow(context);
+}
+
+void schedule_survey(const Context& context, bool view_is_current, Decision& decision) {
+  const World& world = context.world;
+  const auto& members = decision.members;
+  const Verdict& verdict = decision.verdict;
+  const bool any_started = std::ranges::any_of(members, &Member::started);
+  const bool coming_up = std::ranges::any_of(members, [&](const Member& member) {
+    return member.started() && (!member.ready() || (member.broker && broker_view(world, member) == nullptr));
+  });
+  const bool at_rest = verdict.idle() && !coming_up;
+  Needs needs = verdict.needs;
+  needs.reachability |= at_rest;
+  decision.survey = make_survey_request(context, members, needs);
+
+  const Json stored = Json::parse(world.cluster->status_json);
+  const bool new_spec = value_at<std::int64_t>(stored, "observedGeneration") != world.cluster->generation;
+  decision.survey_is_due = verdict.survey || !world.view || world.view->pods != decision.survey->pods ||
+                           (needs.reachability && !world.view->needs.reachability) ||
+                           (new_spec && !view_is_current);
+  const auto shortest_life =
+      std::chrono::seconds(std::min(context.spec.certificate_seconds, context.spec.authority_seconds));
+  if (at_rest && world.now > context.record.created + 30s) {
+    decision.patience = std::min(decision.patience, shortest_life / 12);
+  } else {
+    decision.patience = !any_started || verdict.blocked ? 2s : 1s;
+  }
+}
+
+Decision decide_for(const World& world, listeners::Spec spec) {
+  Context context = open_context(world, std::move(spec));
+  Decision decision;
+  Supplied supplied = check_supplied(context);
+  activate_listeners(context);
+  const Authorities authorities = keep_authorities(context, supplied.problems);
+  decision.plans = make_plans(context, supplied);
+
+  decision.expiries = supplied.expiries;
+  for (const auto& [name, authority] : authorities)
+    decision.expiries["authority/" + name] = authority.current.expires;
+  std::map<int, StringMap> files;
+  for (const auto& [id, plans] : decision.plans) {
+    const Keyring keyring = node_files(context, authorities, supplied, plans);
+    note_expiries(context, keyring, decision.expiries);
+    files[id] = keyring.data();
+  }
+  decision.members = assess_members(context, decision.plans, files);
+  publish_listeners(context, decision.members);
+
+  const bool view_is_current =
+      world.view && world.view_is_recent && world.view->pods == digest_pods(decision.members);
+  if (!world.cluster->paused) {
+    const Situation situation{context.spec,       decision.members,
+                              supplied.passwords, view_is_current ? world.view.get() : nullptr,
+                              world.now,          world.failures};
+    decision.verdict = next_step(situation, context.record);
+  }
+
+  add_plans(context, files, decision);
+  add_manifests(context, authorities, supplied, decision);
+  schedule_survey(context, view_is_current, decision);
+  if (world.view || decision.survey->targets.empty()) {
+    decision.status =
+        make_status(context, decision.members, decision.plans, decision.verdict, supplied.problems);
+  }
+  return decision;
+}
+
+}  // namespace
+
+Decision decide(const World& world) {
+  const KafkaCluster& cluster = *world.cluster;
+  try {
+    if (auto spec = spec_in_force(world)) return decide_for(world, std::move(*spec));
+    if (cluster.problems.empty())
+      return {.status = held_status(cluster, "Paused", "it was paused before it was created")};
+    return {.status = held_status(cluster, "InvalidSpec", describe(cluster.problems))};
+  } catch (const Error& error) {
+    return {.status = held_status(cluster, "Held", error.what())};
+  }
+}
+
+}  // namespace herald::cluster

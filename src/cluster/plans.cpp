@@ -1,0 +1,243 @@
+#include "cluster/plans.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cluster/identity.h"
+#include "cluster/steps/next_step.h"
+#include "listeners/listener_type.h"
+#include "listeners/names.h"
+#include "listeners/settings.h"
+
+namespace herald::cluster {
+namespace {
+
+using listeners::Plan;
+
+constexpr std::chrono::seconds wait_for_first_addresses{30};
+
+listeners::Properties node_settings(const Context& context, int id) {
+  const auto& spec = context.spec;
+  const std::string factor = std::to_string(context.record.replication_factor);
+  const std::string minimum = std::to_string(std::max(1, context.record.replication_factor - 1));
+  listeners::Properties settings = listeners::internal_listener_settings(spec, id, context.facts);
+  const char* broker_roles = listeners::is_controller(spec, id) ? "broker,controller" : "broker";
+  settings.insert({{"node.id", std::to_string(id)},
+                   {"process.roles", listeners::is_broker(spec, id) ? broker_roles : "controller"},
+                   // Below the mount point, which may hold lost+found.
+                   {"log.dirs", "/var/lib/kafka/data/log"},
+                   {"authorizer.class.name", "org.apache.kafka.metadata.authorizer.StandardAuthorizer"},
+                   {"super.users", std::string(listeners::herald_principal)},
+                   {"allow.everyone.if.no.acl.found", spec.deny_by_default ? "false" : "true"}});
+  // What is there stays, so the user's settings come after those that Herald owns and before its defaults.
+  settings.insert(spec.config.begin(), spec.config.end());
+  settings.insert({{"default.replication.factor", factor},
+                   {"offsets.topic.replication.factor", factor},
+                   {"transaction.state.log.replication.factor", factor},
+                   {"transaction.state.log.min.isr", minimum},
+                   {"share.coordinator.state.topic.replication.factor", factor},
+                   {"share.coordinator.state.topic.min.isr", minimum}});
+  settings.erase("min.insync.replicas");
+  return settings;
+}
+
+listeners::Properties start_settings(const Context& context) {
+  const auto& spec = context.spec;
+  Strings servers;
+  for (const int id : node_ids(spec, context.record)) {
+    if (listeners::is_controller(spec, id))
+      servers.push_back(listeners::pod_host(spec, id, context.facts.cluster_domain));
+  }
+  // The list is read only at the start, and this name leads also to the controllers that are added later.
+  if (!spec.combined) servers.push_back(quorum_host(context));
+  for (auto& server : servers) server += fmt::format(":{}", listeners::controller_port);
+  return {{"controller.quorum.bootstrap.servers", fmt::format("{}", fmt::join(servers, ","))},
+          {"min.insync.replicas", wanted_min_in_sync(spec, context.record)}};
+}
+
+void add_formation(const Context& context, Plan& plan) {
+  const Record& record = context.record;
+  const int id = plan.node_id;
+  if (!record.initial_controllers.starts_with(fmt::format("{}@", id)) &&
+      record.initial_controllers.find(fmt::format(",{}@", id)) == std::string::npos)
+    return;
+  const Claim* claim = context.world.find<Claim>(Kind::claim, claim_name(context.spec, id));
+  // A founder that has lost its disk may have voted already, so it comes back as a new voter.
+  if (claim != nullptr && record.founding_claims.contains(id) && record.founding_claims.at(id) != claim->uid)
+    return;
+  plan.initial_controllers = record.initial_controllers;
+  if (const Pod* pod = context.pod(id); pod != nullptr && claim != nullptr) plan.founding_pod_uid = pod->uid;
+}
+
+std::string recipe_of(const listeners::Entry& entry) {
+  const auto& listener = entry.listener;
+  const auto& node = listener.node_address;
+  return listeners::digest(fmt::format(
+      "{} {} {} {} {} {} {} {} {} {} {}", listener.type, listener.advertised_host, listener.advertised_port,
+      entry.options().host, entry.options().port, fmt::join(node.types, ","), node.ip_family, node.cidr,
+      node.label, node.annotation, entry.outside_port()));
+}
+
+bool is_anyones_address(const listeners::Addresses& addresses, const listeners::Endpoint& endpoint) {
+  return std::ranges::any_of(addresses, [&](const auto& listener) {
+    return std::ranges::any_of(listener.second.brokers,
+                               [&](const auto& broker) { return broker.second.endpoint == endpoint; });
+  });
+}
+
+// The derived address, or through a gap in the facts the last one, unless that cannot be right any more.
+listeners::Advertised address_for(const Context& context, const listeners::Listener& listener,
+                                  const Plan& plan, const Plan* stored) {
+  const auto& derived = context.addresses.at(listener.name).brokers.at(plan.node_id);
+  if (!derived.endpoint && stored != nullptr) {
+    const auto& last = lookup(stored->addresses, listener.name);
+    const bool left_its_node = last.node_bound && stored->node != plan.node;
+    if (!last.endpoint.host.empty() && !left_its_node &&
+        !is_anyones_address(context.addresses, last.endpoint))
+      return last;
+  }
+  return {derived.endpoint.value_or(listeners::Endpoint{}),
+          recipe_of({context.spec, listener, context.facts, plan.node_id}), derived.node_bound};
+}
+
+// Kafka fetches keys only from the URLs that this property lists.
+std::string allowed_key_urls(const Plan& plan) {
+  std::set<std::string> urls;
+  for (const auto& [key, value] : plan.settings) {
+    if (key.ends_with("sasl.oauthbearer.jwks.endpoint.url")) urls.insert(value);
+  }
+  return urls.empty()
+             ? ""
+             : fmt::format("-Dorg.apache.kafka.sasl.oauthbearer.allowed.urls={} ", fmt::join(urls, ","));
+}
+
+void add_client_listeners(const Context& context, const Supplied& supplied, const Plan* stored, Plan& plan) {
+  const Record& record = context.record;
+  const bool new_cluster =
+      record.joined.lower_bound(0) == record.joined.lower_bound(listeners::first_controller_id) &&
+      context.world.now < record.created + wait_for_first_addresses;
+  for (const auto& listener : context.spec.listeners) {
+    if (!record.listeners.contains(listener.name)) {
+      if (new_cluster)
+        plan.waiting = fmt::format("giving listener '{}' up to {} s to get its addresses", listener.name,
+                                   wait_for_first_addresses.count());
+      continue;
+    }
+    listeners::add_listener(plan.settings, listener);
+    plan.addresses[listener.name] = address_for(context, listener, plan, stored);
+    if (const auto& settings = supplied.settings(listener.name); !settings.empty()) {
+      plan.secret_settings[listener.name] =
+          fmt::format("settings.{}.{}", listener.name, listeners::digest(record.salt + settings));
+    } else if (stored != nullptr && stored->secret_settings.contains(listener.name) &&
+               !listener.authentication.secret_name.empty()) {
+      plan.secret_settings[listener.name] = stored->secret_settings.at(listener.name);
+    }
+  }
+}
+
+void finish(const Context& context, Plan& plan) {
+  for (const auto& [name, address] : plan.addresses) {
+    if (!address.endpoint.host.empty()) continue;
+    plan.waiting = fmt::format("listener '{}': {}", name,
+                               lookup(lookup(context.addresses, name).brokers, plan.node_id).waiting);
+  }
+  listeners::seal(plan);
+}
+
+Plan wanted_plan(const Context& context, const Supplied& supplied, int id) {
+  const auto& spec = context.spec;
+  const Plan* stored = context.stored_plan(id);
+  const bool broker = listeners::is_broker(spec, id);
+  Plan plan{.node_id = id,
+            .host = listeners::pod_host(spec, id, context.facts.cluster_domain, context.facts.pod_subdomain),
+            .settings = node_settings(context, id),
+            .restart_request = context.record.restart_request,
+            .start_settings = start_settings(context),
+            .cluster_id = context.record.cluster_id,
+            .metadata_version = spec.metadata_version};
+  add_formation(context, plan);
+  if (const auto* node = context.facts.node_of(id); broker && node != nullptr) {
+    plan.node = node->name;
+    plan.rack = node->zone();
+  } else if (stored != nullptr) {
+    plan.node = stored->node;
+    plan.rack = stored->rack;
+  }
+  if (broker) add_client_listeners(context, supplied, stored, plan);
+  plan.jvm_options = allowed_key_urls(plan) + (broker ? spec.brokers : spec.controllers).jvm_options;
+  finish(context, plan);
+  return plan;
+}
+
+// The stored plan, with only what Kubernetes has changed. An address that it reassigned is taken at once, as
+// the old one is dead anyway; what the spec changes waits for the node's turn, as it may be wrong.
+Plan carry_forward(const Context& context, const Plan& stored, const Plan& wanted) {
+  Plan plan = wanted;
+  plan.waiting.clear();
+  plan.settings = stored.settings;
+  plan.secret_settings = stored.secret_settings;
+  plan.jvm_options = stored.jvm_options;
+  plan.restart_request = stored.restart_request;
+  plan.addresses = stored.addresses;
+  for (auto& [name, address] : plan.addresses) {
+    const bool void_now = address.endpoint.host.empty() || (address.node_bound && stored.node != wanted.node);
+    const auto newer = wanted.addresses.find(name);
+    if (newer == wanted.addresses.end()) {
+      if (void_now) return wanted;
+    } else if (void_now || newer->second.recipe == address.recipe) {
+      address = newer->second;
+    }
+  }
+  finish(context, plan);
+  return plan;
+}
+
+}  // namespace
+
+std::string quorum_host(const Context& context) {
+  return listeners::service_host(context.spec, listeners::controller_set_name(context.spec),
+                                 context.facts.cluster_domain);
+}
+
+void activate_listeners(Context& context) {
+  Record& record = context.record;
+  std::erase_if(record.listeners,
+                [&](const auto& active) { return context.listener(active.first) == nullptr; });
+  std::map<std::string, int> node_ports;
+  for (const auto& listener : context.spec.listeners) {
+    const auto& addresses = context.addresses.at(listener.name);
+    if (addresses.complete()) record.listeners.try_emplace(listener.name);
+    const auto active = record.listeners.find(listener.name);
+    if (active != record.listeners.end() && !addresses.bootstrap.empty()) {
+      // A list of the brokers' own addresses is short of one while that pod is being replaced.
+      const auto placed = [&](const auto& broker) {
+        return broker.second.endpoint || !context.record.joined.contains(broker.first) ||
+               context.facts.node_of(broker.first);
+      };
+      if (std::ranges::all_of(addresses.brokers, placed)) active->second.bootstrap = addresses.bootstrap;
+    }
+    if (listeners::type_of(listener).broker_service != "NodePort") continue;
+    for (const auto& entry : listeners::entries(context.spec, listener, context.facts, record.brokers)) {
+      const int port = entry.service().node_port;
+      node_ports[entry.name()] = port != 0 ? port : lookup(record.node_ports, entry.name());
+    }
+  }
+  record.node_ports = std::move(node_ports);
+}
+
+std::map<int, NodePlans> make_plans(const Context& context, const Supplied& supplied) {
+  std::map<int, NodePlans> plans;
+  for (const int id : node_ids(context.spec, context.record)) {
+    const Plan wanted = wanted_plan(context, supplied, id);
+    const Plan* stored = context.stored_plan(id);
+    const Pod* pod = context.pod(id);
+    const bool runs_it = pod != nullptr && pod->report && pod->report->revision == wanted.revision;
+    const bool guarded = stored != nullptr && context.record.joined.contains(id) && !runs_it &&
+                         stored->revision != wanted.revision;
+    plans[id] = {wanted, guarded ? carry_forward(context, *stored, wanted) : wanted};
+  }
+  return plans;
+}
+
+}  // namespace herald::cluster

@@ -1,0 +1,47 @@
+#include "cluster/steps/situation.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cluster/steps/safety.h"
+
+namespace herald::cluster {
+
+const Member* Situation::member(int id) const {
+  const auto found = std::ranges::find(members, id, &Member::id);
+  return found == members.end() ? nullptr : &*found;
+}
+
+std::optional<Verdict> require_quorum_view(const Situation& situation) {
+  if (situation.view == nullptr) return Verdict{.survey = true};
+  if (!situation.view->quorum)
+    return blocked_by("CannotCheck", "the quorum does not answer: " + situation.view->trouble);
+  return std::nullopt;
+}
+
+std::optional<Verdict> require_cluster_view(const Situation& situation, const Needs& needs) {
+  const View* view = situation.view;
+  if (view == nullptr || (needs.partitions && !view->needs.partitions) ||
+      (needs.reachability && !view->needs.reachability) ||
+      (needs.judged != -1 && needs.judged != view->needs.judged)) {
+    return Verdict{.survey = true, .needs = needs};
+  }
+  if (!view->quorum || !view->cluster)
+    return blocked_by("CannotCheck", "Kafka does not answer: " + view->trouble, needs);
+  // A broker answers from its own copy of the metadata, even when it is cut off.
+  if (!follows_quorum(*view->quorum, view->cluster->source)) {
+    return blocked_by("CannotCheck",
+                      fmt::format("broker {} has fallen behind the quorum", view->cluster->source), needs);
+  }
+  return std::nullopt;
+}
+
+std::string some_of(const Strings& names) {
+  constexpr std::size_t shown = 8;
+  if (names.size() <= shown) return fmt::format("{}", fmt::join(names, ", "));
+  return fmt::format("{} and {} more", fmt::join(names.begin(), names.begin() + shown, ", "),
+                     names.size() - shown);
+}
+
+}  // namespace herald::cluster

@@ -1,0 +1,62 @@
+#include "listeners/types/node_address.h"
+
+#include <fmt/format.h>
+
+#include "listeners/host.h"
+#include "listeners/names.h"
+
+namespace herald::listeners {
+
+namespace {
+
+std::string choose_node_address(const NodeFacts& node, const NodeAddressChoice& choice,
+                                const std::string& family) {
+  if (!choice.label.empty() || !choice.annotation.empty()) {
+    const auto& values = choice.label.empty() ? node.annotations : node.labels;
+    const auto found = values.find(choice.label.empty() ? choice.annotation : choice.label);
+    return found == values.end() ? "" : found->second;
+  }
+  // An internal IP comes before internal names, which seldom resolve outside the nodes' own network.
+  static const Strings usual = {"ExternalDNS", "ExternalIP", "InternalIP", "InternalDNS", "Hostname"};
+  for (const auto& type : choice.types.empty() ? usual : choice.types) {
+    for (const auto& candidate : node.addresses) {
+      if (candidate.type == type && (family.empty() || ip_family(candidate.address) == family) &&
+          (choice.cidr.empty() || in_cidr(candidate.address, choice.cidr))) {
+        return candidate.address;
+      }
+    }
+  }
+  return "";
+}
+
+std::string why_no_node_address(const NodeFacts& node, const NodeAddressChoice& choice) {
+  if (!choice.label.empty()) return fmt::format("Node/{} has no label {}", node.name, choice.label);
+  if (!choice.annotation.empty())
+    return fmt::format("Node/{} has no annotation {}", node.name, choice.annotation);
+  Strings all;
+  for (const auto& address : node.addresses) all.push_back(address.type + " " + address.address);
+  return fmt::format("no address of Node/{} matches nodeAddress; it has: {}", node.name,
+                     fmt::join(all, ", "));
+}
+
+}  // namespace
+
+Location locate_on_node(const Entry& entry) {
+  Location location{.host_is_nodes = true};
+  if (!entry.broker_id) return location;
+  const NodeFacts* node = entry.node();
+  if (node == nullptr) {
+    location.waiting = fmt::format("Pod/{} is not on a node yet", pod_name(entry.spec, *entry.broker_id));
+    return location;
+  }
+  const auto& choice = entry.listener.node_address;
+  const auto& families = entry.listener.ip_families;
+  // A Service of one family answers only on node addresses of that family.
+  const auto& family = choice.ip_family.empty() && families.size() == 1 ? families.front() : choice.ip_family;
+  location.source = "Node/" + node->name;
+  location.host = choose_node_address(*node, choice, family);
+  if (location.host.empty()) location.waiting = why_no_node_address(*node, choice);
+  return location;
+}
+
+}  // namespace herald::listeners

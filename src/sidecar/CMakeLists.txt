@@ -1,0 +1,1 @@
+herald_library(sidecar herald_cluster)
