@@ -1,0 +1,1 @@
+herald_library(render herald_cluster)

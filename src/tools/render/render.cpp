@@ -1,0 +1,110 @@
+#include "tools/render/render.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/error.h"
+#include "base/strings.h"
+#include "listeners/names.h"
+#include "listeners/settings.h"
+
+namespace herald::render {
+namespace {
+
+using namespace listeners;
+
+Properties role_settings(const Spec& spec, int id, const Facts& facts) {
+  Properties settings = internal_listener_settings(spec, id, facts);
+  Strings roles;
+  if (is_broker(spec, id)) roles.emplace_back("broker");
+  if (is_controller(spec, id)) roles.emplace_back("controller");
+  settings["process.roles"] = joined(roles, ",");
+  settings["node.id"] = std::to_string(id);
+  if (const NodeFacts* node = facts.node_of(id);
+      node != nullptr && is_broker(spec, id) && !node->zone().empty()) {
+    settings["broker.rack"] = node->zone();
+  }
+  return settings;
+}
+
+Node render_node(const Spec& spec, int id, const Facts& facts, const Addresses& addresses) {
+  Node node{.id = id, .name = pod_name(spec, id)};
+  if (!spec.existing) node.settings = role_settings(spec, id, facts);
+  if (is_broker(spec, id)) {
+    for (const Listener& listener : spec.listeners) {
+      add_listener(node.settings, listener);
+      const Address& address = node.addresses[listener.name] = addresses.at(listener.name).brokers.at(id);
+      if (address.endpoint) advertise(node.settings, listener.name, *address.endpoint);
+      if (listener.authentication.type == "custom" && !listener.authentication.secret_name.empty()) {
+        node.notes.push_back(fmt::format("Each key of Secret {} is one more setting, after the prefix {}",
+                                         listener.authentication.secret_name, setting_prefix(listener.name)));
+      }
+    }
+  }
+  node.settings.insert(spec.config.begin(), spec.config.end());
+  return node;
+}
+
+ClientView client_view(const Listener& listener, const ListenerAddresses& addresses) {
+  ClientView view{.listener = listener.name, .protocol = security_protocol(listener)};
+  if (addresses.bootstrap.empty()) {
+    view.waiting = addresses.bootstrap_waiting;
+  } else if (!addresses.complete()) {
+    view.waiting = "not every broker has an address yet";
+  } else {
+    Strings servers;
+    for (const Endpoint& endpoint : addresses.bootstrap) servers.push_back(to_string(endpoint));
+    view.bootstrap_servers = joined(servers, ",");
+  }
+  return view;
+}
+
+// Brokers first, then controllers that are not brokers.
+std::vector<int> node_ids(const Spec& spec, int brokers) {
+  const int controllers = spec.existing || spec.combined ? 0 : spec.controllers.replicas;
+  std::vector<int> ids(brokers + controllers);
+  std::iota(ids.begin(), ids.begin() + brokers, first_broker_id(spec));
+  std::iota(ids.begin() + brokers, ids.end(), first_controller_id);
+  return ids;
+}
+
+}  // namespace
+
+Rendering render_cluster(const Spec& spec, const Facts& facts, std::optional<int> brokers) {
+  const Addresses addresses = derive(spec, facts, brokers.value_or(1));
+  Rendering rendering{.cluster = spec.name};
+  for (const Listener& listener : spec.listeners) {
+    rendering.listeners.push_back(client_view(listener, addresses.at(listener.name)));
+  }
+  for (const int id : node_ids(spec, brokers.value_or(1))) {
+    rendering.nodes.push_back(render_node(spec, id, facts, addresses));
+  }
+  if (spec.existing)
+    rendering.notes.emplace_back("The sidecar merges these listeners into the broker's own settings.");
+  if (!brokers) {
+    rendering.notes.push_back(fmt::format(
+        "Only the first broker is shown. For all, give StatefulSet {} with -f.", broker_set_name(spec)));
+  }
+  return rendering;
+}
+
+void keep_only(Rendering& rendering, int node_id) {
+  auto& nodes = rendering.nodes;
+  if (std::ranges::count(nodes, node_id, &Node::id) == 0) {
+    Strings runs;
+    for (auto first = nodes.begin(); first != nodes.end();) {
+      auto last = first;
+      while (last + 1 != nodes.end() && (last + 1)->id == last->id + 1) ++last;
+      runs.push_back(first == last ? std::to_string(first->id)
+                                   : fmt::format("{} to {}", first->id, last->id));
+      first = last + 1;
+    }
+    throw Error(
+        {"--broker", fmt::format("there is no node {}", node_id), "the ids are " + joined(runs, " and ")});
+  }
+  std::erase_if(nodes, [&](const Node& node) { return node.id != node_id; });
+}
+
+}  // namespace herald::render
