@@ -4,9 +4,6 @@ kind: KafkaCluster
 metadata:
   name: events
 spec:
-  brokers:
-    # Kafka fetches keys only from the URLs that this property lists.
-    jvmOptions: -Dorg.apache.kafka.sasl.oauthbearer.allowed.urls=https://login.example.com/jwks.json
   listeners:
   - {name: apps, type: internal, port: 9092}
   - name: oauth

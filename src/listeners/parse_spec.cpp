@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
-#include <charconv>
 #include <cmath>
 
 #include "base/json.h"
+#include "base/strings.h"
 #include "listeners/schema.h"
 
 namespace herald::listeners {
@@ -17,9 +17,7 @@ std::int64_t duration_seconds(std::string_view text) {
   for (const auto& [unit, seconds] : {std::pair{'h', 3600}, std::pair{'m', 60}, std::pair{'s', 1}}) {
     const std::size_t digits = text.find_first_not_of("0123456789");
     if (digits == 0 || digits > 6 || text[digits] != unit) continue;
-    std::int64_t count = 0;
-    std::from_chars(text.data(), text.data() + digits, count);
-    total += count * seconds;
+    total += std::int64_t{*whole_number(text.substr(0, digits))} * seconds;
     text.remove_prefix(digits + 1);
   }
   return text.empty() ? total : 0;

@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/case_conv.hpp>
 #include <cmath>
 #include <numeric>
 #include <set>
 
 #include "base/json.h"
+#include "base/strings.h"
 #include "base/yaml.h"
 
 namespace herald::listeners {
@@ -79,10 +79,8 @@ std::size_t spelling_distance(std::string_view from, std::string_view to) {
 }
 
 std::string suggest_among(const std::string& written, const Strings& known) {
-  const std::string lower = boost::to_lower_copy(written.substr(0, 64));
-  const auto distance = [&](const std::string& word) {
-    return spelling_distance(lower, boost::to_lower_copy(word));
-  };
+  const std::string lower = lower_case(written.substr(0, 64));
+  const auto distance = [&](const std::string& word) { return spelling_distance(lower, lower_case(word)); };
   const std::string& nearest = *std::ranges::min_element(known, {}, distance);
   if (distance(nearest) <= 1 + nearest.size() / 4) return fmt::format("did you mean {}?", nearest);
   return fmt::format("use one of {}", fmt::join(known, ", "));

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/trim.hpp>
 
+#include "base/strings.h"
 #include "listeners/host.h"
 #include "listeners/listener_type.h"
 #include "listeners/names.h"
@@ -128,8 +128,7 @@ class ListenerRules {
                       fmt::format("config[{}]", key),
                       "Herald owns key stores, trust stores and the mapping to principals",
                       "remove it, and use certificate.secretName for a certificate of your own");
-      has_validator |=
-          key == "oauthbearer.sasl.server.callback.handler.class" && !boost::trim_copy(value).empty();
+      has_validator |= key == "oauthbearer.sasl.server.callback.handler.class" && !trimmed(value).empty();
       skips_signatures |=
           key.ends_with(".class") && (mentions(value, "OAuthBearerUnsecuredValidatorCallbackHandler") ||
                                       mentions(value, "ClientJwtValidator"));
