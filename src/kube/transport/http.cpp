@@ -5,6 +5,7 @@
 #include <pplx/threadpool.h>
 
 #include <boost/asio/steady_timer.hpp>
+#include <future>
 
 #include "base/error.h"
 #include "kube/transport/route.h"
@@ -17,15 +18,30 @@ constexpr std::size_t most_body_bytes = std::size_t{256} << 20;
 
 thread_local bool is_pool_thread = false;
 
+// Lets cancelled requests unwind. The pool drops what is queued when it stops, which leak checkers report.
+void drain_pool() {
+  auto& loop = crossplat::threadpool::shared_instance().service();
+  const auto drained = std::make_shared<std::promise<void>>();
+  const auto future = drained->get_future();
+  boost::asio::post(loop, [&loop, drained] {
+    loop.poll();
+    drained->set_value();
+  });
+  future.wait_for(std::chrono::seconds(1));
+}
+
+boost::asio::io_context& start_pool() {
+  // First, so that at exit OpenSSL is torn down after the pool.
+  OPENSSL_init_ssl(0, nullptr);
+  crossplat::threadpool::initialize_with_threads(1);
+  auto& loop = crossplat::threadpool::shared_instance().service();
+  boost::asio::post(loop, [] { is_pool_thread = true; });
+  std::atexit(drain_pool);
+  return loop;
+}
+
 boost::asio::io_context& pool_loop() {
-  static boost::asio::io_context& loop = []() -> auto& {
-    // First, so that at exit OpenSSL is torn down after the pool.
-    OPENSSL_init_ssl(0, nullptr);
-    crossplat::threadpool::initialize_with_threads(1);
-    auto& service = crossplat::threadpool::shared_instance().service();
-    boost::asio::post(service, [] { is_pool_thread = true; });
-    return service;
-  }();
+  static boost::asio::io_context& loop = start_pool();
   return loop;
 }
 
@@ -84,7 +100,7 @@ class Transport::Call : public std::enable_shared_from_this<Call> {
   Call(std::shared_ptr<Shared> shared, OnData on_data, OnDone on_done)
       : shared_(std::move(shared)), on_data_(std::move(on_data)), on_done_(std::move(on_done)) {}
 
-  void start(Request& request) {
+  void start(const Request& request) {
     const auto self = shared_from_this();
     deadline_.expires_after(request.timeout);
     deadline_.async_wait([self, limit = request.timeout](const boost::system::error_code& cancelled) {
@@ -111,7 +127,7 @@ class Transport::Call : public std::enable_shared_from_this<Call> {
   }
 
  private:
-  web::http::http_request translate(Request& request) {
+  web::http::http_request translate(const Request& request) {
     web::http::http_request message(request.method);
     message.set_request_uri(shared_->route.entry().path + request.target);
     std::map<std::string, std::string> headers;
@@ -121,7 +137,11 @@ class Transport::Call : public std::enable_shared_from_this<Call> {
       lines += lines.empty() ? value : fmt::format("\r\n{}: {}", name, value);
     }
     for (const auto& [name, lines] : headers) message.headers().add(name, lines);
-    if (!request.body.empty()) message.set_body(std::move(request.body), request.content_type);
+    if (!request.body.empty()) {
+      // The overload for strings casts its buffer to an unrelated type.
+      message.set_body(std::vector<unsigned char>(request.body.begin(), request.body.end()));
+      message.headers().set_content_type(request.content_type);
+    }
     const auto sink = std::make_shared<BodySink>([weak = weak_from_this()](std::string_view bytes) {
       if (const auto self = weak.lock()) self->guarded([&] { self->take(bytes); });
     });
@@ -184,7 +204,7 @@ Transport::Transport(const Config& config) : shared_(std::make_shared<Shared>(co
 
 Transport::Cancel Transport::send(Request request, OnData on_data, OnDone on_done) const {
   const auto call = std::make_shared<Call>(shared_, std::move(on_data), std::move(on_done));
-  boost::asio::post(pool_loop(), [call, request = std::move(request)]() mutable { call->start(request); });
+  boost::asio::post(pool_loop(), [call, request = std::move(request)] { call->start(request); });
   return [weak = std::weak_ptr(call)] {
     boost::asio::post(pool_loop(), [weak] {
       if (const auto running = weak.lock()) running->abandon({.body = "cancelled"});

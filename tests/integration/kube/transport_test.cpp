@@ -121,6 +121,18 @@ TEST(Transport, ReusesConnections) {
   EXPECT_LE(server.connections, 3);
 }
 
+// The price is that a write can arrive twice, which is why everything that we create has a fixed name.
+TEST(Transport, SendsAgainWhenAReusedConnectionDies) {
+  const FakeServer server([](const Peer& peer) {
+    peer.read_header();
+    peer.write("HTTP/1.1 201 Created\r\nContent-Length: 2\r\n\r\n{}");
+    peer.read_header();
+  });
+  const Client client(server.config());
+  for (int i = 0; i < 5; ++i) client.create(resources::nodes, named("", "n"));
+  EXPECT_EQ(server.connections, 5);
+}
+
 TEST(Transport, StopsReadingWhileTheConsumerIsBusy) {
   constexpr int megabytes = 80;
   std::atomic<int> written = 0;

@@ -15,7 +15,7 @@ class EndpointClient {
  public:
   explicit EndpointClient(const HttpEndpoint& endpoint, const char* host = "127.0.0.1") {
     addrinfo* address = nullptr;
-    getaddrinfo(host, std::to_string(endpoint.port()).c_str(), nullptr, &address);
+    EXPECT_EQ(getaddrinfo(host, std::to_string(endpoint.port()).c_str(), nullptr, &address), 0);
     socket_ = socket(address->ai_family, SOCK_STREAM, 0);
     EXPECT_EQ(connect(socket_, address->ai_addr, address->ai_addrlen), 0);
     freeaddrinfo(address);
