@@ -67,7 +67,11 @@ void add_manifests(const Context& context, const Authorities& authorities, const
                                       Lifetime::retained)};
   if (!supplied.accepted.empty())
     decision.secrets.push_back(make_secret(context, accepted_secret_name(spec), supplied.accepted));
-  append(decision.secrets, sidecar_permissions(context));
+  for (Manifest& manifest : sidecar_permissions(context)) {
+    // The API server refuses to bind a Role that does not exist yet.
+    (manifest.kind == Kind::role_binding ? decision.objects : decision.secrets)
+        .push_back(std::move(manifest));
+  }
   append(decision.objects, workload_manifests(context));
   for (const auto& listener : spec.listeners) append(decision.objects, entry_manifests(context, listener));
   append(decision.objects, client_secrets(context, authorities, supplied));

@@ -9,7 +9,7 @@ namespace herald::cluster {
 // All that one pass is to do, in this order.
 struct Decision {
   Manifests foundations;  // the record and the authorities: nothing else may happen unless these are stored
-  Manifests secrets;      // before the plans that name their files
+  Manifests secrets;      // with the Role: what the objects refer to
   Manifests objects;
   std::vector<ObjectKey> removals;
   StringMap claim_sizes;

@@ -7,6 +7,16 @@
 #include "cluster/steps/safety.h"
 
 namespace herald::cluster {
+namespace {
+
+// That a new cluster does not answer yet is no news.
+Verdict cannot_check(const Situation& situation, const std::string& why, const Needs& needs = {}) {
+  const auto has_served = [](const Member& member) { return member.broker && member.joined; };
+  return std::ranges::any_of(situation.members, has_served) ? blocked_by("CannotCheck", why, needs)
+                                                            : Verdict{.needs = needs};
+}
+
+}  // namespace
 
 const Member* Situation::member(int id) const {
   const auto found = std::ranges::find(members, id, &Member::id);
@@ -16,7 +26,7 @@ const Member* Situation::member(int id) const {
 std::optional<Verdict> require_quorum_view(const Situation& situation) {
   if (situation.view == nullptr) return Verdict{.survey = true};
   if (!situation.view->quorum)
-    return blocked_by("CannotCheck", "the quorum does not answer: " + situation.view->trouble);
+    return cannot_check(situation, "the quorum does not answer: " + situation.view->trouble);
   return std::nullopt;
 }
 
@@ -28,11 +38,11 @@ std::optional<Verdict> require_cluster_view(const Situation& situation, const Ne
     return Verdict{.survey = true, .needs = needs};
   }
   if (!view->quorum || !view->cluster)
-    return blocked_by("CannotCheck", "Kafka does not answer: " + view->trouble, needs);
+    return cannot_check(situation, "Kafka does not answer: " + view->trouble, needs);
   // A broker answers from its own copy of the metadata, even when it is cut off.
   if (!follows_quorum(*view->quorum, view->cluster->source)) {
-    return blocked_by("CannotCheck",
-                      fmt::format("broker {} has fallen behind the quorum", view->cluster->source), needs);
+    return cannot_check(situation,
+                        fmt::format("broker {} has fallen behind the quorum", view->cluster->source), needs);
   }
   return std::nullopt;
 }
