@@ -91,7 +91,7 @@ spec:
             default: {}
             properties:
               image:
-                description: A stock Apache Kafka image, 4.0 or later. Defaults to the chart's kafkaImage. A change is a safe roll.
+                description: A stock Apache Kafka image, 4.0 or later. Without it, a new cluster takes the chart's kafkaImage and keeps it. A change is a safe roll.
                 type: string
                 minLength: 1
                 maxLength: 512

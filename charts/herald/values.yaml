@@ -9,7 +9,7 @@ image:
 # For the operator's pods, as [{name: SECRET}]. Kafka's pods take theirs from podTemplate in the KafkaCluster.
 imagePullSecrets: []
 
-# For a KafkaCluster without spec.image. Changing it rolls those clusters.
+# For a new KafkaCluster without spec.image. Running clusters keep the image that they have.
 kafkaImage: apache/kafka:4.3.1
 
 # The cluster's DNS domain. Detected if empty.
