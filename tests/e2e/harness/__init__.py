@@ -7,7 +7,15 @@ from .commands import eventually, holds, run
 from .kube import Namespace, get, helm, kubectl
 from .lab import inside, outside
 from .load import Load
-from .scenes import assert_reaches_every_broker, broker_down, forwarded, under_load, watching
+from .scenes import (
+    assert_java_round_trip,
+    assert_reaches_every_broker,
+    assert_refused,
+    broker_down,
+    forwarded,
+    under_load,
+    watching,
+)
 
 __all__ = [
     "Client",
@@ -15,7 +23,9 @@ __all__ = [
     "Load",
     "Metadata",
     "Namespace",
+    "assert_java_round_trip",
     "assert_reaches_every_broker",
+    "assert_refused",
     "broker_down",
     "eventually",
     "forwarded",

@@ -1,6 +1,7 @@
 """The operator that the lab has installed."""
 
 import contextlib
+import urllib.request
 
 from .commands import eventually
 from .kube import Namespace
@@ -15,6 +16,12 @@ def pods():
 
 def logs():
     return SYSTEM.kubectl("logs", "--selector", LABELS, "--tail=-1")
+
+
+def metrics():
+    """Those of the leader and of its standby."""
+    urls = (f"http://{pod['status']['podIP']}:8080/metrics" for pod in pods())
+    return "".join(urllib.request.urlopen(url, timeout=30).read().decode() for url in urls)
 
 
 def _wait_until_available():

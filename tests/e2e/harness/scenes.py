@@ -1,6 +1,8 @@
 """Arrangements and checks that several scenarios share."""
 
 import contextlib
+import re
+import uuid
 from dataclasses import dataclass, field
 
 from . import lab
@@ -24,6 +26,27 @@ def assert_reaches_every_broker(client, addresses, topic=None):
     eventually(handed, timeout=90)
     leaders = client.round_trip(topic or client.create_spread_topic(len(addresses)))
     assert leaders == set(addresses), f"only brokers {leaders} lead a partition"
+
+
+def assert_java_round_trip(client, topic):
+    """Kafka's Java client produces to the topic, and reads every partition of it."""
+    message = f"java-{uuid.uuid4().hex}"
+    client.tool("console-producer", "--topic", topic, input=message + "\n")
+    count = sum(int(line.rpartition(":")[2]) for line in client.tool("get-offsets", "--topic", topic).split())
+    read = client.tool("console-consumer", "--topic", topic, "--from-beginning", "--max-messages", count)
+    assert message in read.splitlines(), f"{message} is not among:\n{read}"
+
+
+def assert_refused(client, cause):
+    """kcat is turned away, for a cause that matches this pattern."""
+
+    def refused():
+        result = client.kcat("-L", "-m", 2, check=False)
+        assert result.returncode != 0, f"{client.bootstrap} let the client in"
+        assert re.search(cause, result.stderr), result.stderr
+        return True
+
+    eventually(refused, timeout=60)
 
 
 @dataclass
