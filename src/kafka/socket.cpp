@@ -110,6 +110,7 @@ Socket::~Socket() = default;
 
 const Address& Socket::address() const { return state_->address; }
 std::string Socket::peer_certificate() const { return state_->tls ? state_->tls->peer_certificate() : ""; }
+Clock::time_point Socket::deadline() const { return state_->deadline; }
 void Socket::set_deadline(Clock::time_point deadline) { state_->deadline = deadline; }
 
 std::vector<std::string> Socket::resolve() {
@@ -172,6 +173,7 @@ std::string Socket::connect(const std::vector<std::string>& ips) {
 void Socket::adopt(int descriptor) { state_->peer.socket.assign(tcp::v4(), descriptor); }
 
 void Socket::secure(const Tls& tls) {
+  state_->heard = false;  // a proxy's greeting does not count
   asio::ssl::context context(asio::ssl::context::tls_client);
   auto& stream = state_->peer.tls.emplace(state_->peer.socket, context);
   state_->tls.emplace(stream.native_handle(), tls, address().host);

@@ -26,6 +26,7 @@ class Socket final : public Stream {
   const Address& address() const override;
   // Known even if the handshake then failed.
   std::string peer_certificate() const override;
+  Clock::time_point deadline() const;
   void set_deadline(Clock::time_point deadline) override;
   void write(std::string_view bytes) override;
   std::size_t read_some(std::span<char> buffer) override;
