@@ -1,6 +1,8 @@
 import subprocess
 
 import pytest
+from brokers import Kafka
+from network import two_hosts
 from programs import CHART, ROOT, Kubernetes
 
 
@@ -15,3 +17,29 @@ def kubernetes():
         kubernetes.helm("install", "herald", CHART, "--create-namespace")
         kubernetes.wait_for_policy()
         yield kubernetes
+
+
+@pytest.fixture(scope="session")
+def hosts():
+    with two_hosts() as both:
+        yield both
+
+
+@pytest.fixture(scope="session")
+def server(hosts):
+    return hosts[0]
+
+
+@pytest.fixture(scope="session")
+def client(hosts):
+    return hosts[1]
+
+
+@pytest.fixture(scope="session")
+def kafka(server, tmp_path_factory):
+    """Brokers 1 and 2 on the server host, each leading a partition of the topic "orders"."""
+    cluster = Kafka(server, tmp_path_factory.mktemp("kafka"))
+    with cluster.stack:
+        cluster.start(1, 2)
+        cluster.create_topic("orders", "1:2,2:1")
+        yield cluster

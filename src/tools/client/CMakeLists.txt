@@ -1,0 +1,1 @@
+herald_library(client herald_kafka herald_kube)

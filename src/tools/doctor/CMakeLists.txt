@@ -1,0 +1,1 @@
+herald_library(doctor herald_client)
