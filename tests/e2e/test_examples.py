@@ -1,9 +1,11 @@
 """Each file of deploy/examples, applied by itself and shrunk to one node. Other modules try them on more."""
 
 import contextlib
+import os
 
 import pytest
-from harness import Cluster, assert_reaches_every_broker, eventually, examples, forwarded, inside, lab, outside
+import yaml
+from harness import Cluster, assert_reaches_every_broker, examples, forwarded, inside, lab, outside
 
 PASSWORD = "change-me"
 THROUGH_TRAEFIK = ("tlsRoute", "tcpRoute", "ingress")
@@ -73,19 +75,22 @@ def test_the_longest_names_work(run_example):
     assert_serves(run_example("n" * 41, spec, others), listener, inside)
 
 
-def test_a_container_from_the_pod_template_reads_the_brokers_jmx(run_example, namespace):
+def test_the_pod_template_adds_an_exporter_whose_jmx_port_answers(run_example, namespace):
     spec, others = examples.read("jmx-metrics")
-    # The lab has no image of the exporter. Kafka's own JMX tool reads the same port from the same container.
+    # The lab has no image of the exporter, so Kafka's own JMX tool reads the port that it is configured for.
     exporter = spec["brokers"]["podTemplate"]["spec"]["containers"][0]
     exporter |= {"image": "apache/kafka:4.3.1", "command": ["bash", "-c", "trap exit TERM; sleep 3600 & wait"]}
     cluster = run_example("jmx-metrics", spec, others)
+    pod = cluster.broker(0)
+    assert cluster.pods()[pod]["metadata"]["annotations"]["prometheus.io/port"] == "9404"
     cluster.client("apps", inside).create_topic("counted", partitions=7, replicas=1)
 
-    def in_exporter(*command):
-        return namespace.exec(cluster.broker(0), *command, container=exporter["name"])
-
-    address = in_exporter("cat", "/etc/jmx-exporter/config.yaml").splitlines()[0].removeprefix("hostPort: ")
-    query = ("--jmx-url", f"service:jmx:rmi:///jndi/rmi://{address}/jmxrmi", "--one-time", "true")
-    query += ("--object-name", "kafka.server:type=ReplicaManager,name=LeaderCount")
-    eventually(lambda: in_exporter("/opt/kafka/bin/kafka-jmx.sh", *query).strip().endswith(",7"), timeout=60)
-    assert cluster.pods()[cluster.broker(0)]["metadata"]["annotations"]["prometheus.io/port"] == "9404"
+    config = namespace.exec(pod, "cat", "/etc/jmx-exporter/config.yaml", container=exporter["name"])
+    address = yaml.safe_load(config)["hostPort"]
+    port = address.rpartition(":")[2]
+    # The machine's JDK, as the small runtime that comes with the lab's Kafka cannot be a JMX client.
+    tool = ("java", "-cp", f"{os.environ['KAFKA_HOME']}/libs/*", "org.apache.kafka.tools.JmxTool", "--one-time", "true")
+    url = f"service:jmx:rmi:///jndi/rmi://{address}/jmxrmi"
+    with namespace.port_forward(inside, pod, f"{port}:{port}"):
+        read = inside.run(*tool, "--jmx-url", url, "--object-name", "kafka.server:type=ReplicaManager,name=LeaderCount")
+    assert read.strip().endswith(",7")

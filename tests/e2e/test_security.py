@@ -27,7 +27,7 @@ from harness import (
     under_load,
     watching,
 )
-from harness.clients import scratch_file
+from harness.clients import SCRAM_KCAT, scratch_file
 from harness.oauth import java_client_with_token, produce_with_token
 
 MARK = secrets.token_hex(8)  # in every password, so that one search finds any of them
@@ -279,7 +279,7 @@ def test_a_listeners_secret_has_what_a_client_needs(events, namespace):
 
     mounted = secret["librdkafka.properties"].replace("/etc/kafka-client/ca.crt", str(scratch_file(secret["ca.crt"])))
     login = f"sasl.username=app\nsasl.password={client.password}\n"
-    assert '"orders"' in outside.run("kcat", "-F", scratch_file(mounted + login), "-L", "-m", 15)
+    assert '"orders"' in outside.run(*SCRAM_KCAT, "-F", scratch_file(mounted + login), "-L", "-m", 15)
 
 
 def test_certificates_follow_a_new_bootstrap_address_with_no_restart(events, namespace):

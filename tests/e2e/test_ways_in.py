@@ -232,8 +232,11 @@ def test_at_rest_nothing_is_written_and_others_annotations_stay(events, namespac
     eventually(lambda: not namespace.get("services", labels="kafka.herald.dev/listener in (lost,stray)"))
     eventually(lambda: reachable(events, "shared") == {True} and reachable(events, "named") == {False})
     namespace.kubectl("annotate", "service", "events-shared-0", "example.com/balancer-id=17")
+    manifest = events.manifest(events.get()["spec"])
+    manifest["metadata"] |= TRACKING
+    namespace.apply(manifest)
     before = versions()
-    namespace.kubectl("replace", "--filename=-", input=json.dumps(events.get()))
+    namespace.apply(manifest)
     holds(unchanged, seconds=8, interval=1)
     assert namespace.get("service", "events-shared-0")["metadata"]["annotations"]["example.com/balancer-id"] == "17"
 

@@ -1,5 +1,6 @@
 """Kafka clients that we did not write: kcat and Kafka's Java tools."""
 
+import importlib.metadata
 import json
 import tempfile
 import uuid
@@ -11,6 +12,10 @@ from .kube import STATE
 from .lab import Host, outside
 
 CONFIG_FLAGS = {"console-producer": "--producer.config", "console-consumer": "--consumer.config"}
+
+# SCRAM against Kafka 4 needs librdkafka 2.6.1, which is newer than Debian's. Python's client carries a later one.
+_LIBRDKAFKA = next(file for file in importlib.metadata.files("confluent-kafka") if file.name.startswith("librdkafka"))
+SCRAM_KCAT = ("env", f"LD_PRELOAD={_LIBRDKAFKA.locate()}", "kcat")
 
 
 def scratch_file(text):
@@ -92,7 +97,8 @@ class Client:
 
     def kcat(self, *arguments, **options):
         settings = [f"-X{key}={value}" for key, value in self.librdkafka_settings().items()]
-        return self.host.run("kcat", *settings, *arguments, **options)
+        program = SCRAM_KCAT if self.user and self.mechanism.startswith("SCRAM") else ("kcat",)
+        return self.host.run(*program, *settings, *arguments, **options)
 
     def tool_command(self, name):
         config = CONFIG_FLAGS.get(name, "--command-config")
