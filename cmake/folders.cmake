@@ -12,6 +12,15 @@ function(herald_library name)
   endif()
 endfunction()
 
+# herald_embed_script(NAME SCRIPT OUTPUT): library NAME can include OUTPUT, which is SCRIPT as a string literal. A
+# script is a file of its own, so that shellcheck sees it.
+function(herald_embed_script name path output)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(READ ${path} script)
+  file(CONFIGURE OUTPUT ${output} CONTENT "R\"script(@script@)script\"" @ONLY)
+  target_include_directories(herald_${name} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
 function(herald_tests tier name)
   file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/${tier}/${name}/*.cpp)
   if(NOT sources)

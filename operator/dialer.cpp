@@ -26,10 +26,15 @@ auto first_answer(const std::vector<Target>& targets, const char* role, const As
 }  // namespace
 
 kafka::Connection Dialer::dial(const Target& target, int port) const {
-  const kafka::Tls tls{request_.authorities, request_.identity.certificate, request_.identity.key,
-                       target.host};
-  kafka::Connection connection({target.ip, static_cast<std::uint16_t>(port)},
-                               {.tls = tls, .timeout = std::chrono::seconds(5)});
+  kafka::Settings settings{
+      .tls = kafka::Tls{request_.authorities, request_.identity.certificate, request_.identity.key}};
+  if (request_.admin) {
+    settings = request_.admin->settings;
+    port = request_.admin->port;
+  }
+  if (settings.tls) settings.tls->server_name = target.host;
+  settings.timeout = std::chrono::seconds(5);
+  kafka::Connection connection({target.ip, static_cast<std::uint16_t>(port)}, settings);
   connection.set_timeout(std::chrono::seconds(15));
   return connection;
 }

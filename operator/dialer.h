@@ -8,7 +8,8 @@
 
 namespace herald::controller {
 
-// Connections to one cluster's nodes, over the internal listeners. All throw where none can be had.
+// Connections to one cluster's nodes, over the internal listeners or the user's admin listener. All throw
+// where none can be had.
 class Dialer {
  public:
   explicit Dialer(const cluster::SurveyRequest& request) : request_(request) {}

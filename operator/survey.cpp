@@ -37,8 +37,13 @@ cluster::BrokerView survey_broker(const Dialer& dialer, const cluster::SurveyReq
   return view;
 }
 
-cluster::ClusterView survey_cluster(const Dialer& dialer, const cluster::Needs& needs) {
+cluster::ClusterView survey_cluster(const Dialer& dialer, const cluster::SurveyRequest& request) {
   auto [source, broker] = dialer.any_broker();
+  const auto partitions = [&needs = request.needs](kafka::Connection& connection) {
+    return needs.partitions ? std::optional(survey_partitions(connection)) : std::nullopt;
+  };
+  // Of the user's Kafka only what a restart is judged by is our business.
+  if (request.admin) return {.source = source, .partitions = partitions(broker)};
   const auto acls = kafka::describe_acls(broker);
   cluster::ClusterView view{
       .source = source,
@@ -58,7 +63,7 @@ cluster::ClusterView survey_cluster(const Dialer& dialer, const cluster::Needs& 
       fewest = std::min(fewest, replicas);
     }
   }
-  if (needs.partitions) view.partitions = survey_partitions(broker);
+  view.partitions = partitions(broker);
   return view;
 }
 
@@ -118,7 +123,7 @@ cluster::View survey(const cluster::SurveyRequest& request) {
   ask([&] { kube::run_parallel(tasks, 16); });
   // What steps are judged by comes last, so that it is the most recent.
   ask([&] { view.quorum = dialer.active_controller().first; });
-  if (view.quorum) ask([&] { view.cluster = survey_cluster(dialer, request.needs); });
+  if (view.quorum) ask([&] { view.cluster = survey_cluster(dialer, request); });
   return view;
 }
 

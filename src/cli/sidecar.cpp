@@ -16,6 +16,7 @@ const Command sidecar_command(
           ->required();
       app.add_option("--directory", options->directory, "Where to write the files")->capture_default_str();
       app.add_option("--port", options->port, "For /readyz")->capture_default_str();
+      app.add_flag("--merge", options->merge, "Add the listeners to the settings that Kafka already has");
       add_kube_options(app, options->kube);
       add_log_options(app);
       return [options]() -> int { sidecar::run(*options); };

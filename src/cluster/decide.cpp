@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cluster/existing.h"
 #include "cluster/identity.h"
 #include "cluster/leftovers.h"
 #include "cluster/manifests/client_secrets.h"
@@ -19,6 +20,7 @@ namespace {
 using namespace std::chrono_literals;
 
 Context open_context(const World& world, listeners::Spec spec) {
+  if (spec.existing) spec.brokers.replicas = users_broker_count(world, spec);
   Record record = open_record(world, spec);
   if (world.done) note_done(*world.done, record);
   listeners::Facts facts = gather_facts(world, spec, node_ids(spec, record));
@@ -61,10 +63,11 @@ void add_plans(const Context& context, const std::map<int, StringMap>& files, De
 void add_manifests(const Context& context, const Authorities& authorities, const Supplied& supplied,
                    Decision& decision) {
   const auto& spec = context.spec;
-  decision.foundations = {make_secret(context, identity_secret_name(spec),
-                                      identity_secret_data(context.record), Lifetime::forever),
-                          make_secret(context, authorities_secret_name(spec), write_authorities(authorities),
-                                      Lifetime::retained)};
+  decision.foundations = {
+      make_secret(context, identity_secret_name(spec), identity_secret_data(context.record),
+                  spec.existing ? Lifetime::retained : Lifetime::forever),
+      make_secret(context, authorities_secret_name(spec), write_authorities(authorities),
+                  Lifetime::retained)};
   if (!supplied.accepted.empty())
     decision.secrets.push_back(make_secret(context, accepted_secret_name(spec), supplied.accepted));
   for (Manifest& manifest : sidecar_permissions(context)) {
@@ -72,31 +75,35 @@ void add_manifests(const Context& context, const Authorities& authorities, const
     (manifest.kind == Kind::role_binding ? decision.objects : decision.secrets)
         .push_back(std::move(manifest));
   }
-  append(decision.objects, workload_manifests(context));
+  if (!spec.existing) append(decision.objects, workload_manifests(context));
   for (const auto& listener : spec.listeners) append(decision.objects, entry_manifests(context, listener));
   append(decision.objects, client_secrets(context, authorities, supplied));
-  if (spec.network_policy) decision.objects.push_back(network_policy(context));
+  if (spec.network_policy && !spec.existing) decision.objects.push_back(network_policy(context));
 
   std::set<ObjectKey> wanted;
   for (const auto* stage : {&decision.foundations, &decision.secrets, &decision.objects}) {
     for (const Manifest& manifest : *stage) wanted.emplace(manifest.kind, manifest.name());
   }
   decision.removals = leftovers(context, decision.members, wanted);
-  decision.claim_sizes = claims_to_grow(context);
+  if (!spec.existing) decision.claim_sizes = claims_to_grow(context);
 }
 
-void schedule_survey(const Context& context, bool view_is_current, Decision& decision) {
+void schedule_survey(const Context& context, const Supplied& supplied, bool view_is_current,
+                     Decision& decision) {
   const World& world = context.world;
   const auto& members = decision.members;
   const Verdict& verdict = decision.verdict;
   const bool any_started = std::ranges::any_of(members, &Member::started);
   const bool coming_up = std::ranges::any_of(members, [&](const Member& member) {
-    return member.started() && (!member.ready() || (member.broker && broker_view(world, member) == nullptr));
+    return member.started() && (!member.ready() || (member.broker && can_ask_kafka(context.spec) &&
+                                                    broker_view(world, member) == nullptr));
   });
-  const bool at_rest = verdict.idle() && !coming_up;
+  // A restart that is left to the user may be days away.
+  const bool at_rest = (verdict.idle() || !restarts_pods(context.spec)) && !coming_up;
   Needs needs = verdict.needs;
   needs.reachability |= at_rest;
   decision.survey = make_survey_request(context, members, needs);
+  if (context.spec.existing) use_admin_access(supplied.admin, *decision.survey);
 
   const Json stored = Json::parse(world.cluster->status_json);
   const bool new_spec = value_at<std::int64_t>(stored, "observedGeneration") != world.cluster->generation;
@@ -135,15 +142,19 @@ Decision decide_for(const World& world, listeners::Spec spec) {
   const bool view_is_current =
       world.view && world.view_is_recent && world.view->pods == digest_pods(decision.members);
   if (!world.cluster->paused) {
-    const Situation situation{context.spec,       decision.members,
-                              supplied.passwords, view_is_current ? world.view.get() : nullptr,
-                              world.now,          world.failures};
+    const Situation situation{context.spec,
+                              decision.members,
+                              supplied.passwords,
+                              view_is_current ? world.view.get() : nullptr,
+                              world.now,
+                              world.failures,
+                              context.spec.existing && users_stateful_set(world, context.spec).rolling};
     decision.verdict = next_step(situation, context.record);
   }
 
   add_plans(context, files, decision);
   add_manifests(context, authorities, supplied, decision);
-  schedule_survey(context, view_is_current, decision);
+  schedule_survey(context, supplied, view_is_current, decision);
   if (world.view || decision.survey->targets.empty()) {
     decision.status =
         make_status(context, decision.members, decision.plans, decision.verdict, supplied.problems);

@@ -83,6 +83,11 @@ Record recover_record(const World& world, const listeners::Spec& spec) {
 
 Record find_or_make_record(const World& world, const listeners::Spec& spec) {
   const auto stored = stored_record(world);
+  if (spec.existing) {
+    Record record = stored.value_or(new_record(spec, ""));
+    record.brokers = spec.brokers.replicas;
+    return record;
+  }
   const bool volumes = has_volumes(world, spec);
   if (stored && (volumes || stored->cluster_uid == world.cluster->uid)) return *stored;
   if (volumes) return recover_record(world, spec);

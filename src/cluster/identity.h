@@ -8,7 +8,10 @@
 // Opening a cluster's record, and bringing it up to date with the spec and the pods.
 namespace herald::cluster {
 
-inline std::string identity_secret_name(const listeners::Spec& spec) { return spec.name + "-identity"; }
+// Kafka that the user runs has no identity here, and must not touch that of an earlier cluster of its name.
+inline std::string identity_secret_name(const listeners::Spec& spec) {
+  return spec.name + (spec.existing ? "-record" : "-identity");
+}
 StringMap identity_secret_data(const Record& record);
 
 // Throws Error if it cannot be read.

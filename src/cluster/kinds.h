@@ -53,6 +53,8 @@ namespace annotation {
 inline constexpr const char* pause = "kafka.herald.dev/pause";
 inline constexpr const char* restart = "kafka.herald.dev/restart";
 inline constexpr const char* rotate = "kafka.herald.dev/rotate-authorities";
+// On a pod of the user's: the container that runs Kafka.
+inline constexpr const char* container = "kafka.herald.dev/container";
 inline constexpr const char* pod_template = "kafka.herald.dev/template";
 }  // namespace annotation
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "cluster/existing.h"
 #include "cluster/identity.h"
 #include "cluster/manifests/workloads.h"
 #include "listeners/settings.h"
@@ -9,10 +10,11 @@
 namespace herald::cluster {
 namespace {
 
-std::string why_outdated(const Pod& pod, const std::string& pod_template, const listeners::Plan& wanted,
-                         const StringMap& files) {
+std::string why_outdated(const listeners::Spec& spec, const Pod& pod, const std::string& pod_template,
+                         const listeners::Plan& wanted, const StringMap& files) {
   Strings reasons;
-  if (pod.template_digest != pod_template) reasons.emplace_back("its image or pod template changed");
+  if (!spec.existing && pod.template_digest != pod_template)
+    reasons.emplace_back("its image or pod template changed");
   bool requested = pod.restart_requested;
   // One that has not started will load its plan as it is then, and one whose plan is not whole could not
   // start again.
@@ -22,6 +24,9 @@ std::string why_outdated(const Pod& pod, const std::string& pod_template, const 
     if (running.addresses != wanted.revision.addresses) reasons.emplace_back("its address or rack changed");
     if (pod.report->internal_files != listeners::internal_files_digest(files))
       reasons.emplace_back("the internal authority is being renewed");
+    // Loading them while it runs takes a request to Kafka.
+    if (!can_ask_kafka(spec) && pod.report->listener_files != listeners::listener_files_digest(files))
+      reasons.emplace_back("its certificates changed");
     requested |= running.request != wanted.revision.request;
   }
   if (requested) reasons.emplace_back("a restart was asked for");
@@ -54,7 +59,7 @@ std::vector<Member> assess_members(Context& context, const std::map<int, NodePla
           pod->template_digest + (pod->report ? pod->report->revision : current.revision).settings;
       if (pod->ready && pod->report) joined[id] = signature;
       member.proven = lookup(joined, id) == signature;
-      member.outdated = why_outdated(*pod, templates[member.broker ? 1 : 0], wanted, files.at(id));
+      member.outdated = why_outdated(spec, *pod, templates[member.broker ? 1 : 0], wanted, files.at(id));
     }
     member.joined = joined.contains(id);
     members.push_back(std::move(member));

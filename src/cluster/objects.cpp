@@ -17,7 +17,7 @@ Moment parse_time(const std::string& text) {
   return Moment(std::chrono::seconds(timegm(&parts)));
 }
 
-void read_container(const Json& status, Pod& pod) {
+void read_container(const Json& status, const std::string& kafka_container, Pod& pod) {
   const std::string name = text_at(status, "name");
   const std::string reason = text_at(status, "state", "waiting", "reason");
   const Json& exit_code = at(status, "state", "terminated", "exitCode");
@@ -25,7 +25,7 @@ void read_container(const Json& status, Pod& pod) {
     pod.failing = true;
     pod.trouble = fmt::format("container {}: {}", name, reason);
   }
-  if (name != "kafka") return;
+  if (name != kafka_container) return;
   pod.running = !at(status, "state", "running").is_null();
   pod.restarts = value_at<int>(status, "restartCount");
   if (!pod.ready && !pod.terminating && (pod.restarts > 0 || !exit_code.is_null())) {
@@ -57,8 +57,10 @@ Pod read_pod(const Json& manifest) {
       pod.trouble = text_at(condition, "message");
     }
   }
+  const std::string container = text_at(annotations, annotation::container);
   for (const char* list : {"initContainerStatuses", "containerStatuses"}) {
-    for (const Json& status : at(manifest, "status", list)) read_container(status, pod);
+    for (const Json& status : at(manifest, "status", list))
+      read_container(status, container.empty() ? "kafka" : container, pod);
   }
   return pod;
 }
@@ -88,8 +90,12 @@ listeners::RouteFacts read_route(const Json& manifest) {
 }
 
 StatefulSet read_stateful_set(const Json& manifest) {
-  StatefulSet set{.replicas = value_at<int>(manifest, "spec", "replicas"),
-                  .service_name = text_at(manifest, "spec", "serviceName")};
+  StatefulSet set{
+      .replicas = value_at<int>(manifest, "spec", "replicas"),
+      .service_name = text_at(manifest, "spec", "serviceName"),
+      .first_ordinal = value_at<int>(manifest, "spec", "ordinals", "start"),
+      .rolling = text_at(manifest, "spec", "updateStrategy", "type") != "OnDelete" &&
+                 at(manifest, "status", "currentRevision") != at(manifest, "status", "updateRevision")};
   if (const Json& claims = at(manifest, "spec", "volumeClaimTemplates"); !claims.empty()) {
     set.storage = {text_at(claims.front(), "spec", "resources", "requests", "storage"),
                    text_at(claims.front(), "spec", "storageClassName")};

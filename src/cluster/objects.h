@@ -49,6 +49,8 @@ struct StatefulSet {
   int replicas = 0;
   std::string service_name;
   listeners::Storage storage;  // of its claim template, which cannot change
+  int first_ordinal = 0;
+  bool rolling = false;  // Kubernetes itself is replacing its pods
   bool operator==(const StatefulSet&) const = default;
 };
 

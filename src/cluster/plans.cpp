@@ -151,15 +151,17 @@ Plan wanted_plan(const Context& context, const Supplied& supplied, int id) {
   const bool broker = listeners::is_broker(spec, id);
   Plan plan{.node_id = id,
             .host = listeners::pod_host(spec, id, context.facts.cluster_domain, context.facts.pod_subdomain),
-            .settings = node_settings(context, id),
             .restart_request = context.record.restart_request,
-            .start_settings = start_settings(context),
             .cluster_id = context.record.cluster_id,
             .metadata_version = spec.metadata_version};
-  add_formation(context, plan);
+  if (!spec.existing) {
+    plan.settings = node_settings(context, id);
+    plan.start_settings = start_settings(context);
+    add_formation(context, plan);
+  }
   if (const auto* node = context.facts.node_of(id); broker && node != nullptr) {
     plan.node = node->name;
-    plan.rack = node->zone();
+    if (!spec.existing) plan.rack = node->zone();
   } else if (stored != nullptr) {
     plan.node = stored->node;
     plan.rack = stored->rack;
@@ -193,6 +195,18 @@ Plan carry_forward(const Context& context, const Plan& stored, const Plan& wante
   return plan;
 }
 
+// The user's pods get the sidecar one by one, and where a pod is shows only then. The first must not go
+// without a listener for want of the others' nodes.
+bool can_activate(const Context& context, const listeners::ListenerAddresses& addresses) {
+  if (!context.spec.existing) return addresses.complete();
+  bool any = false;
+  for (const auto& [id, address] : addresses.brokers) {
+    if (!address.endpoint && !(address.node_bound && context.facts.node_of(id) == nullptr)) return false;
+    any |= address.endpoint.has_value();
+  }
+  return any;
+}
+
 }  // namespace
 
 std::string quorum_host(const Context& context) {
@@ -207,7 +221,7 @@ void activate_listeners(Context& context) {
   std::map<std::string, int> node_ports;
   for (const auto& listener : context.spec.listeners) {
     const auto& addresses = context.addresses.at(listener.name);
-    if (addresses.complete()) record.listeners.try_emplace(listener.name);
+    if (can_activate(context, addresses)) record.listeners.try_emplace(listener.name);
     const auto active = record.listeners.find(listener.name);
     if (active != record.listeners.end() && !addresses.bootstrap.empty()) {
       // A list of the brokers' own addresses is short of one while that pod is being replaced.
@@ -233,7 +247,8 @@ std::map<int, NodePlans> make_plans(const Context& context, const Supplied& supp
     const Plan* stored = context.stored_plan(id);
     const Pod* pod = context.pod(id);
     const bool runs_it = pod != nullptr && pod->report && pod->report->revision == wanted.revision;
-    const bool guarded = stored != nullptr && context.record.joined.contains(id) && !runs_it &&
+    const bool guarded = restarts_pods(context.spec) && stored != nullptr &&
+                         context.record.joined.contains(id) && !runs_it &&
                          stored->revision != wanted.revision;
     plans[id] = {wanted, guarded ? carry_forward(context, *stored, wanted) : wanted};
   }

@@ -22,14 +22,24 @@ struct Obstacle {
   }
 };
 
-std::string advertised_by(const World& world, const Member& member, const std::string& listener) {
-  const BrokerView* view = broker_view(world, member);
-  return view == nullptr ? "" : lookup(view->advertised, listeners::kafka_listener_name(listener));
+// What the running broker advertises, or null. Where Kafka cannot be asked, its sidecar's word must do.
+const StringMap* advertisements(const Context& context, const Member& member) {
+  if (!can_ask_kafka(context.spec))
+    return member.started() && member.ready() ? &member.pod->report->advertised : nullptr;
+  const BrokerView* view = broker_view(context.world, member);
+  return view == nullptr ? nullptr : &view->advertised;
+}
+
+std::string advertised_by(const Context& context, const Member& member, const std::string& listener) {
+  const StringMap* all = advertisements(context, member);
+  return all == nullptr ? "" : lookup(*all, listeners::kafka_listener_name(listener));
 }
 
 std::string why_not_up(const Context& context, const Member& member) {
   const std::string pod = "Pod/" + listeners::pod_name(context.spec, member.id);
-  if (member.pod == nullptr) return pod + " does not exist yet";
+  if (member.pod == nullptr)
+    return pod + (context.spec.existing ? " does not exist, or lacks the sidecar that `herald inject` adds"
+                                        : " does not exist yet");
   if (member.pod->terminating) return pod + " is stopping";
   if (!member.pod->trouble.empty()) return pod + ": " + member.pod->trouble;
   if (!member.waiting.empty() && !member.started()) return pod + " is waiting: " + member.waiting;
@@ -43,7 +53,7 @@ Json broker_entry(const Context& context, const Member& member, const listeners:
   const auto endpoint =
       active ? wanted.addresses.at(listener).endpoint : derived.endpoint.value_or(listeners::Endpoint{});
   const std::string address = endpoint.host.empty() ? "" : to_string(endpoint);
-  const std::string advertised = advertised_by(context.world, member, listener);
+  const std::string advertised = advertised_by(context, member, listener);
 
   std::string state = "Pending";
   std::string message = derived.waiting;
@@ -54,7 +64,9 @@ Json broker_entry(const Context& context, const Member& member, const listeners:
   } else if (advertised == address) {
     state = "Advertised";
     if (!message.empty()) message += "; keeping the last address";
-  } else if (broker_view(context.world, member) != nullptr) {
+  } else if (member.started() && member.outdated.empty() && !member.pod->report->misfit.empty()) {
+    message = member.pod->report->misfit;
+  } else if (advertisements(context, member) != nullptr) {
     state = "RestartRequired";
     message = "Kafka takes a new address only when it starts";
     obstacle.note("RestartRequired", fmt::format("broker {} does not advertise {} yet", member.id, address));
@@ -70,7 +82,7 @@ Json broker_entry(const Context& context, const Member& member, const listeners:
                                             {"message", message}}) {
     if (!value.empty()) entry[key] = value;
   }
-  if (state == "Advertised") {
+  if (state == "Advertised" && context.world.view) {
     const auto& tried = lookup(context.world.view->reachability, {member.id, listener});
     if (tried.address == address)
       entry.update(
@@ -177,7 +189,7 @@ void publish_listeners(Context& context, const std::vector<Member>& members) {
     // A broker that is not running counts if it has the listener for when it starts, unless the cluster is
     // new.
     const auto serves = [&](const Member& member) {
-      if (!member.broker || !advertised_by(context.world, member, listener).empty()) return true;
+      if (!member.broker || !advertised_by(context, member, listener).empty()) return true;
       return !member.joined && !member.started() && member.waiting.starts_with("listener ");
     };
     const auto up = [](const Member& member) { return member.broker && member.ready(); };
@@ -204,6 +216,8 @@ Status make_status(const Context& context, const std::vector<Member>& members,
   for (const Member& member : members) {
     if (member.pod != nullptr && member.pod->failing)
       obstacle.note("NodeNotReady", why_not_up(context, member));
+    if (member.started() && !member.pod->report->misfit.empty())
+      obstacle.note("ListenerRefused", fmt::format("broker {}: {}", member.id, member.pod->report->misfit));
   }
   for (const auto& listener : spec.listeners)
     status.fields["listeners"].push_back(listener_entry(context, listener, members, plans, obstacle));
@@ -225,7 +239,16 @@ Status make_status(const Context& context, const std::vector<Member>& members,
                         cluster.problems.empty() ? "Accepted" : "InvalidSpec", describe(cluster.problems)},
                        {"CredentialsValid", credential_problems.empty(),
                         credential_problems.empty() ? "Valid" : "Refused", describe(credential_problems)}};
-  add_surveyed(context, status);
+  if (!can_ask_kafka(spec)) {
+    status.conditions.front() = {"Ready", std::nullopt, "NoAdminAccess",
+                                 "addresses are those that Kafka was started with; set spec.existing.admin, "
+                                 "so that Herald can ask it"};
+  }
+  if (spec.existing) {
+    status.fields.erase("clusterId");
+  } else {
+    add_surveyed(context, status);
+  }
   return status;
 }
 

@@ -75,4 +75,11 @@ SurveyRequest make_survey_request(const Context& context, const std::vector<Memb
   return request;
 }
 
+void use_admin_access(const std::optional<AdminAccess>& admin, SurveyRequest& request) {
+  request.admin = admin;
+  if (!admin) request.targets.clear();
+  // A broker passes on what is meant for the active controller.
+  for (auto& target : request.targets) target.controller = true;
+}
+
 }  // namespace herald::cluster

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cluster/context.h"
+#include "cluster/existing.h"
 #include "cluster/steps/situation.h"
 #include "pki/certificate.h"
 
@@ -30,6 +31,7 @@ struct SurveyRequest {
   Needs needs;
   pki::KeyPair identity;
   std::string authorities;
+  std::optional<AdminAccess> admin;  // in place of those and of the internal listeners
   std::vector<Target> targets;
   int last_leader = -1;  // of the quorum
   std::vector<Probe> probes;
@@ -43,6 +45,9 @@ std::string digest_pods(const std::vector<Member>& members);
 
 SurveyRequest make_survey_request(const Context& context, const std::vector<Member>& members,
                                   const Needs& needs);
+
+// Turns a request to Kafka that the user runs. Without access, there is nobody to ask.
+void use_admin_access(const std::optional<AdminAccess>& admin, SurveyRequest& request);
 
 // What the running broker reports, or null.
 const BrokerView* broker_view(const World& world, const Member& member);

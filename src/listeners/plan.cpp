@@ -17,7 +17,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Plan, node_id, host, waiting, re
                                                 secret_settings, jvm_options, restart_request, addresses,
                                                 rack, node, start_settings, cluster_id, metadata_version,
                                                 initial_controllers, founding_pod_uid)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Report, revision, internal_files, listener_files, problem)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Report, revision, internal_files, listener_files, problem,
+                                                advertised, misfit)
 
 namespace {
 

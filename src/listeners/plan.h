@@ -63,6 +63,8 @@ Properties server_properties(const Plan& plan);
 inline std::string plan_name(const std::string& pod) { return pod + "-plan"; }
 inline constexpr const char* plan_key = "plan.json";
 inline constexpr const char* properties_key = "server.properties";
+// In the Secret of a pod of the user's: the client settings with which its sidecar may ask Kafka.
+inline constexpr const char* admin_key = "admin.properties";
 
 std::string write_plan(const Plan& plan);
 // Throws on another version, or on damage.
@@ -74,6 +76,9 @@ struct Report {
   std::string internal_files;  // see the digests below
   std::string listener_files;
   std::string problem;  // why newer listener files are not loaded
+  // Only in a pod of the user's, where the plan is merged into other settings.
+  StringMap advertised;  // by Kafka's name for the listener
+  std::string misfit;    // why some of the plan was left out
   bool operator==(const Report&) const = default;
 };
 

@@ -7,6 +7,7 @@
 #include "base/files.h"
 #include "cluster/credentials/keyring.h"
 #include "cluster/steps/safety.h"
+#include "kafka/client_config.h"
 #include "kafka/configs.h"
 #include "kafka/guard_acl.h"
 #include "listeners/names.h"
@@ -44,6 +45,15 @@ kafka::Connection LocalKafka::connect_to_self(std::string_view listener) const {
   const auto advertised = listeners::parse_listener_list(settings_.at("advertised.listeners")).value();
   const auto own = std::ranges::find(advertised, listener, &listeners::ListenerAddress::name);
   return connect(loopback(own->port), own->host);
+}
+
+kafka::Connection LocalKafka::connect_as_admin() const {
+  const auto path = directory_ / listeners::admin_key;
+  if (!std::filesystem::exists(path)) return connect_to_self(listeners::replication_listener);
+  auto [addresses, settings] = kafka::parse_client_config(read_file(path), listeners::admin_key);
+  if (settings.tls) settings.tls->server_name = addresses.at(0).host;
+  settings.timeout = kafka_timeout;
+  return {loopback(addresses.at(0).port), settings};
 }
 
 std::string LocalKafka::why_not_voting() const {
@@ -100,7 +110,7 @@ void LocalKafka::reload_certificates() const {
     if (is_client_store(key, value)) edits.push_back({key, value});
   }
   if (edits.empty()) return;
-  auto connection = connect_to_self(listeners::replication_listener);
+  auto connection = connect_as_admin();
   kafka::alter_configs(connection, {{kafka::Resource::broker(node_.id.value()), edits}});
 }
 

@@ -28,6 +28,7 @@ class LocalKafka {
  private:
   kafka::Connection connect(const kafka::Address& address, const std::string& server_name = {}) const;
   kafka::Connection connect_to_self(std::string_view listener) const;
+  kafka::Connection connect_as_admin() const;
   std::string why_not_voting() const;
   std::string why_out_of_sync();
 

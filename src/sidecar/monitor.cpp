@@ -11,8 +11,11 @@ using namespace std::chrono_literals;
 // Holds the start that was judged ready, so that a restart of the sidecar does not judge it again.
 constexpr const char* ready_file = "ready";
 
-Monitor::Monitor(kube::Client client, std::filesystem::path directory, Pod pod)
-    : client_(std::move(client)), directory_(std::move(directory)), pod_(std::move(pod)) {
+Monitor::Monitor(kube::Client client, std::filesystem::path directory, Pod pod, bool users_pod)
+    : client_(std::move(client)),
+      directory_(std::move(directory)),
+      pod_(std::move(pod)),
+      users_pod_(users_pod) {
   if (std::filesystem::exists(directory_ / ready_file))
     ready_start_ = std::stoll(read_file(directory_ / ready_file));
 }
@@ -47,19 +50,20 @@ void Monitor::send_report() {
 }
 
 void Monitor::judge() {
-  if (const std::string reason = kafka_->why_unready(); !reason.empty()) {
+  if (const std::string reason = users_pod_ ? "" : kafka_->why_unready(); !reason.empty()) {
     say("Kafka is not ready: " + reason);
     return;
   }
   write_file_atomically(directory_ / ready_file, std::to_string(start_));
   ready_start_ = start_;
-  say("Kafka is ready");
+  if (!users_pod_) say("Kafka is ready");
 }
 
 void Monitor::keep_certificates_loaded() {
   constexpr int attempts_before_complaint = 10;
   const std::string wanted = read_file(directory_ / listener_digest_file);
   if (wanted == report_.listener_files) return;
+  if (users_pod_ && !std::filesystem::exists(directory_ / listeners::admin_key)) return;
   // Each request is a record in the metadata log, so one that has no effect is repeated seldom.
   if (reload_attempts_ % attempts_before_complaint == 0) kafka_->reload_certificates();
   ++reload_attempts_;

@@ -15,7 +15,7 @@ namespace herald::sidecar {
 // ready, and has it reload its certificates.
 class Monitor {
  public:
-  Monitor(kube::Client client, std::filesystem::path directory, Pod pod);
+  Monitor(kube::Client client, std::filesystem::path directory, Pod pod, bool users_pod);
 
   // May wait for Kafka. Returns how soon to call it again.
   std::chrono::milliseconds poll();
@@ -34,6 +34,7 @@ class Monitor {
   kube::Client client_;
   std::filesystem::path directory_;
   Pod pod_;
+  bool users_pod_;  // its readiness is the user's to judge
   std::int64_t start_ = 0;
   std::atomic<std::int64_t> ready_start_ = -1;
   std::optional<LocalKafka> kafka_;

@@ -58,8 +58,10 @@ Rendering render(const StoredPlan* stored, const listeners::StringMap* secret, c
 
   Rendering rendering{.waiting = why_not_yet(*stored, *secret, pod, patient)};
   for (const auto& [file, content] : *secret) {
-    if (file.ends_with(".pem")) rendering.files.push_back({file, content});
+    if (file.ends_with(".pem") || file == listeners::admin_key) rendering.files.push_back({file, content});
   }
+  if (!secret->contains(listeners::admin_key))
+    rendering.files.push_back({listeners::admin_key, std::nullopt});
   const listeners::Plan& plan = stored->plan;
   const listeners::Report report{plan.revision, listeners::internal_files_digest(*secret),
                                  listeners::listener_files_digest(*secret)};

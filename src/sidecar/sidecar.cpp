@@ -10,6 +10,7 @@
 #include "cluster/objects.h"
 #include "kube/cache.h"
 #include "kube/work_queue.h"
+#include "sidecar/handover.h"
 #include "sidecar/monitor.h"
 
 namespace herald::sidecar {
@@ -107,10 +108,14 @@ void run(const Options& options) {
   hold_end_signals();
   const kube::Client client(kube::load_config(options.kube));
   Renderer renderer(client, options);
-  Monitor monitor(client.with_timeout(std::chrono::seconds(5)), options.directory, options.pod);
+  Monitor monitor(client.with_timeout(std::chrono::seconds(5)), options.directory, options.pod,
+                  options.merge);
+  // Before the probe answers, as Kafka's container starts then.
+  if (options.merge) start_handover(options.directory);
   const HttpEndpoint endpoint(
       {.port = options.port},
-      {{"/readyz", [&monitor] { return HttpReply{.status = monitor.ready() ? 200 : 503}; }}});
+      {{"/healthz", [] { return HttpReply{}; }},
+       {"/readyz", [&monitor] { return HttpReply{.status = monitor.ready() ? 200 : 503}; }}});
   std::thread([&renderer] { renderer.run(); }).detach();
   std::thread([&monitor] {
     while (true) std::this_thread::sleep_for(monitor.poll());

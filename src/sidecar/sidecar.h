@@ -12,6 +12,7 @@ struct Options {
   std::filesystem::path directory = "/files";
   int port = listeners::sidecar_port;
   Pod pod;
+  bool merge = false;  // the pod is the user's, and Kafka has settings of its own
 };
 
 // Keeps the files in the directory current, until the process is told to end.

@@ -127,6 +127,10 @@ Keyring node_files(const Context& context, const Authorities& authorities, const
     keyring.keep_issued(listeners::internal_keystore, authority, leaf, context.world.now);
     keyring.put(listeners::internal_truststore, authority.bundle());
     needed = {listeners::internal_keystore, listeners::internal_truststore};
+  } else if (const auto& admin = supplied.admin) {
+    const listeners::Endpoint own{plans.wanted.host, admin->port};
+    keyring.put(listeners::admin_key, admin->properties + "\n\nbootstrap.servers=" + to_string(own) + "\n");
+    needed = {listeners::admin_key};
   }
   for (const auto* plan : {&plans.wanted, &plans.current}) {
     for (const auto& [name, address] : plan->addresses) {

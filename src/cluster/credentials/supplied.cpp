@@ -168,6 +168,11 @@ Supplied check_supplied(Context& context) {
       supplied.problems.push_back(error.problem());
     }
   }
+  try {
+    supplied.admin = read_admin_access(context);
+  } catch (const Error& error) {
+    supplied.problems.push_back(error.problem());
+  }
   return supplied;
 }
 

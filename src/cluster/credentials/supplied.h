@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cluster/context.h"
+#include "cluster/existing.h"
 
 // What users supply in Secrets of their own. Nothing from them reaches a broker unchecked, and no problem
 // that is reported quotes them.
@@ -14,6 +15,7 @@ struct Supplied {
   // The last sound version of each, so that a bad or missing Secret changes nothing. See the keys below.
   StringMap accepted;
   std::map<std::string, Password> passwords;
+  std::optional<AdminAccess> admin;
   std::vector<Problem> problems;
   std::map<std::string, Moment> expiries;  // by listener
 

@@ -22,6 +22,10 @@ Manifests sidecar_permissions(const Context& context) {
   Manifest role = make_manifest(context, Kind::role, name);
   role.body["rules"] = Json::array(
       {rule({"configmaps", "secrets"}, plans, {"list", "watch"}), rule({"pods"}, pods, {"patch"})});
+  // A rule that names nothing covers everything.
+  if (pods.empty()) role.body.erase("rules");
+  // The user's own manifest says who gets the Role.
+  if (context.spec.existing) return {role};
 
   Manifest binding = make_manifest(context, Kind::role_binding, name);
   binding.body["roleRef"] = {{"apiGroup", "rbac.authorization.k8s.io"}, {"kind", "Role"}, {"name", name}};

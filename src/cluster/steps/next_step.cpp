@@ -4,8 +4,10 @@ namespace herald::cluster {
 
 Verdict next_step(const Situation& situation, Record& record) {
   Verdict all;
-  for (const auto concern : {replace_broken, keep_acls, keep_users, keep_voters, keep_min_in_sync, roll,
-                             drain, keep_metadata_version}) {
+  std::vector concerns{replace_broken,   keep_acls, keep_users, keep_voters,
+                       keep_min_in_sync, roll,      drain,      keep_metadata_version};
+  if (situation.spec.existing) concerns = {roll_users_pods};
+  for (const auto concern : concerns) {
     Verdict verdict = concern(situation, record);
     // A step that Kafka keeps refusing must not starve the concerns after it.
     if (verdict.step) {

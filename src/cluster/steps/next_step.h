@@ -18,6 +18,9 @@ Verdict roll(const Situation& situation, Record& record);
 Verdict drain(const Situation& situation, Record& record);
 Verdict keep_metadata_version(const Situation& situation, Record& record);
 
+// The only concern where the user runs Kafka.
+Verdict roll_users_pods(const Situation& situation, Record& record);
+
 // What is given to Kafka, from the spec or else from the size that the cluster was created with.
 std::string wanted_min_in_sync(const listeners::Spec& spec, const Record& record);
 

@@ -37,6 +37,7 @@ struct Situation {
   const View* view = nullptr;                 // only if it is recent and nothing has happened since
   Moment now;
   StepFailures failures;
+  bool users_roll = false;  // Kubernetes is replacing the pods of the user's StatefulSet
 
   const Member* member(int id) const;
 };
