@@ -75,7 +75,9 @@ Plan read_plan(const std::string& text) {
 std::string write_report(const Report& report) { return dump(report); }
 Report read_report(const std::string& text) { return Json::parse(text).get<Report>(); }
 
-std::string internal_files_digest(const StringMap& secret) { return digest_of_files(secret, "internal"); }
+std::string internal_files_digest(const StringMap& secret) {
+  return digest_of_files(secret, internal_truststore);
+}
 std::string listener_files_digest(const StringMap& secret) { return digest_of_files(secret, "listener."); }
 
 }  // namespace herald::listeners

@@ -86,7 +86,9 @@ inline constexpr const char* report_annotation = "kafka.herald.dev/running";
 std::string write_report(const Report& report);
 Report read_report(const std::string& text);
 
-// Of a node's Secret. Kafka's Raft client never reloads the internal files; the listeners' do reload.
+// Of a node's Secret. Kafka's Raft client never reloads the internal files; the listeners' do reload. The
+// internal digest is of the trusted bundle alone: that changes with each step of a rotation, while a
+// certificate that was merely lost and issued again is no reason to restart.
 std::string internal_files_digest(const StringMap& secret);
 std::string listener_files_digest(const StringMap& secret);
 

@@ -120,6 +120,8 @@ def test_a_deleted_service_and_plan_come_back_the_same(events, client, namespace
         assert after["spec"]["ports"] == before["spec"]["ports"]
         before, after = delete_and_await(namespace, "configmap", "events-broker-1-plan")
         assert after["data"] == before["data"]
+        before, after = delete_and_await(namespace, "secret", "events-broker-1-plan")
+        assert after["data"].keys() == before["data"].keys()
         assert_reaches_every_broker(events.wait().client("nodes"), addresses)
     assert not seen.restarted
 
