@@ -44,7 +44,9 @@ struct End {
 // One direction of a relay.
 struct Pump {
   void run() {
+    waiting_since = Clock::now();
     from.read(buffer, [this](const SystemCode& error, std::size_t size) {
+      waiting_since.reset();
       if (error) return ended(error);
       to.write(filter({buffer.data(), size}),
                [this](const SystemCode& error, std::size_t) { error ? ended({}) : run(); });
@@ -55,6 +57,7 @@ struct Pump {
   End& to;
   const Socket::Filter& filter;
   std::function<void(const SystemCode& read_error)> ended;
+  std::optional<Clock::time_point> waiting_since{};  // for `from`, and not for `to`
   std::vector<char> buffer = std::vector<char>(std::size_t{64} << 10);
 };
 
@@ -198,7 +201,8 @@ std::size_t Socket::read_some(std::span<char> buffer) {
   return state_->transferred;
 }
 
-void Socket::relay(int client, const Filter& from_client, const Filter& from_peer) {
+void Socket::relay(int client, const Filter& from_client, const Filter& from_peer,
+                   const Silence& on_silence) {
   State& state = *state_;
   End local(state.io);
   local.socket.assign(tcp::v4(), ::fcntl(client, F_DUPFD_CLOEXEC, 0));
@@ -216,7 +220,10 @@ void Socket::relay(int client, const Filter& from_client, const Filter& from_pee
   state.io.restart();
   up.run();
   down.run();
-  while (!client_left && state.io.run_one() > 0) continue;
+  while (!client_left && !state.io.stopped()) {
+    state.io.run_one_for(std::chrono::seconds(1));
+    if (on_silence && down.waiting_since) on_silence(Clock::now() - *down.waiting_since);
+  }
   if (client_left) {
     // Closing with replies unread would reset the connection, and lose what the client wrote last.
     SystemCode ignored;

@@ -33,10 +33,12 @@ class Socket final : public Stream {
 
   // Is given the bytes as they arrive, and returns what to pass on, which stays valid until its next call.
   using Filter = std::function<std::string_view(std::string_view)>;
+  // Is told, at least once a second, how long the peer has sent nothing. It may throw.
+  using Silence = std::function<void(Clock::duration)>;
   // Carries bytes both ways between the peer and a client's socket, with no deadline, until one of them has
   // hung up or a filter throws. Neither side is read faster than the other takes. The caller still owns
   // `client`.
-  void relay(int client, const Filter& from_client, const Filter& from_peer);
+  void relay(int client, const Filter& from_client, const Filter& from_peer, const Silence& on_silence = {});
 
  private:
   struct State;

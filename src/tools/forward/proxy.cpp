@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "kafka/failure.h"
+#include "kafka/connection.h"
 #include "tools/client/capacity.h"
 #include "tools/forward/conversation.h"
 #include "tools/forward/notices.h"
@@ -79,15 +79,28 @@ std::unique_ptr<kafka::Socket> Proxy::connect(const Target& target) const {
   return socket;
 }
 
+// A port-forward to a stopped broker fails only once bytes flow, and by then they would be the client's.
+void Proxy::require_answer(const Target& target) const {
+  auto socket = connect(target);
+  if (!settings_.tls) {
+    const kafka::Connection greeted(std::move(socket), {});
+  } else if (mode_ == Mode::tunnel) {
+    socket->secure({.verify_name = false, .verify_chain = false});
+  }
+}
+
 std::unique_ptr<kafka::Socket> Proxy::connect_to_any() {
   const std::vector<Target> entrances = route_.entrances();
-  // A dead broker may show only once bytes flow. Taking turns lets the client's next attempt reach another.
-  const std::size_t first = turn_++;
-  for (std::size_t tried = 0;; ++tried) {
+  const std::size_t first = last_entrance_;
+  for (std::size_t tried = 1;; ++tried) {
+    const std::size_t index = (first + tried - 1) % entrances.size();
     try {
-      return connect(entrances.at((first + tried) % entrances.size()));
+      if (tried < entrances.size() && !entrances[index].pod.empty()) require_answer(entrances[index]);
+      auto socket = connect(entrances[index]);
+      last_entrance_ = index;
+      return socket;
     } catch (const Error&) {
-      if (tried + 1 == entrances.size()) throw;
+      if (tried == entrances.size()) throw;
     }
   }
 }
@@ -101,7 +114,13 @@ void Proxy::carry(int client, kafka::Socket& socket) {
     conversation.from_client(bytes);
     return bytes;
   };
-  socket.relay(client, from_client, [&](std::string_view bytes) { return conversation.from_broker(bytes); });
+  const auto from_broker = [&](std::string_view bytes) { return conversation.from_broker(bytes); };
+  // How long a reply may take to start is for the client to say.
+  socket.relay(client, from_client, from_broker, [&](kafka::Clock::duration silence) {
+    if (silence > settings_.timeout && conversation.in_mid_reply()) {
+      throw Error({.cause = "the broker stalled in the middle of a reply"});
+    }
+  });
   if (conversation.in_mid_reply()) throw Error({.cause = "the connection ended in the middle of a reply"});
 }
 

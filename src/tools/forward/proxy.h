@@ -38,6 +38,7 @@ class Proxy {
 
   kafka::Address local(std::uint16_t port) const;
   std::uint16_t open_port(const Target& broker);
+  void require_answer(const Target& target) const;
   std::unique_ptr<kafka::Socket> connect_to_any();
   void serve(int client, int id);
   void carry(int client, kafka::Socket& socket);
@@ -45,7 +46,7 @@ class Proxy {
   Route& route_;
   const Mode mode_;
   const kafka::Settings settings_;
-  std::atomic<std::size_t> turn_ = 0;  // among the entrances
+  std::atomic<std::size_t> last_entrance_ = 0;  // that worked
   std::atomic<bool> announcing_ = false;
 
   std::mutex mutex_;

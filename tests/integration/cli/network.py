@@ -8,7 +8,7 @@ import socket
 import subprocess
 import threading
 
-from programs import run
+from programs import PATIENCE_SECONDS, run
 
 SERVER = "192.0.2.1"
 CLIENT = "192.0.2.2"
@@ -47,6 +47,7 @@ class Host:
 
     def connect(self, host, port):
         connection = self.socket()
+        connection.settimeout(PATIENCE_SECONDS)
         connection.connect((host, port))
         return connection
 

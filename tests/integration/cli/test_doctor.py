@@ -216,11 +216,16 @@ def test_all_brokers_are_tried_at_once(doctor, server):
     """Each of these answers only once all have been dialled."""
     count = 40
     together = threading.Barrier(count)
+
+    def answer(connection):
+        connection.recv(999)
+        together.wait()
+        connection.sendall(b"HTTP")
+
     nodes = [{"NodeId": node, "Host": SERVER, "Port": 7100 + node} for node in range(count)]
     with contextlib.ExitStack() as stack:
         entry = stack.enter_context(server.serve(SERVER, 0, scripted_broker("Metadata", Brokers=nodes, Topics=[])))
         for node in nodes:
-            answer = lambda connection: (together.wait(), connection.sendall(b"HTTP"), connection.recv(999))  # noqa: E731
             stack.enter_context(server.serve(SERVER, node["Port"], answer))
         assert codes(doctor(entry)) == {"http-server": list(range(count))}
 
@@ -242,6 +247,14 @@ def test_a_reply_that_trickles_for_ever_meets_the_deadline(doctor, server):
     with server.serve(SERVER, 0, trickle) as peer:
         report = doctor(f"{peer},{SILENT}:9092", "--timeout", 2)
     assert [row["result"] for row in report["bootstrap"]] == ["silent", "unroutable"]
+
+
+def test_a_silent_name_server_meets_the_deadline(client, tmp_path):
+    resolver = tmp_path / "resolv.conf"
+    resolver.write_text(f"nameserver {SILENT}\noptions timeout:30 attempts:5\n")
+    mounted = ("unshare", "--mount", "sh", "-c", 'mount --bind "$0" /etc/resolv.conf && exec "$@"', resolver)
+    result = client.run(*mounted, HERALD, "doctor", "kafka.example.com:9092", "--timeout", 0.5, check=False)
+    assert result.returncode == 1 and "not resolved in time" in result.stdout
 
 
 def test_a_brokers_text_cannot_control_the_terminal(client, server):

@@ -50,7 +50,8 @@ class Forward:
 
     def command(self, *arguments, settings=None, via="bastion"):
         config = ["--config", write_settings(self.folder / "forward.properties", settings)] if settings else []
-        return HERALD, "forward", f"--ssh={via}", *arguments, *config, "--timeout", 120
+        patience = () if "--timeout" in arguments else ("--timeout", 120)
+        return HERALD, "forward", f"--ssh={via}", *arguments, *config, *patience
 
     def refusal(self, *arguments, **options):
         result = self.client.run(*self.command(*arguments, **options), env=self.environment, check=False)
@@ -214,6 +215,41 @@ def test_every_version_of_every_reply_with_an_address_is_rewritten(forward, serv
             for version in versions(schema("ApiVersions")["validVersions"]):
                 connection.sendall(request("ApiVersions", version))
                 assert read_frame(stream) == b"corr" + reply("ApiVersions", version, ApiKeys=offered)
+
+
+@pytest.mark.parametrize(
+    ("answer", "stays", "notice"),
+    [
+        (b"\0\0\1\0corr", False, "ended in the middle of a reply"),
+        (b"\0\0\1\0corr", True, "stalled in the middle of a reply"),
+        (b"\x7f\0\0\0corr", True, "over the 64 MiB"),
+    ],
+)
+def test_a_truncated_stalled_or_oversized_reply_ends_the_connection(forward, server, client, answer, stays, notice):
+    def misbehave(connection):
+        connection.recv(999)
+        connection.sendall(answer)
+        if stays:
+            connection.recv(1)
+
+    with (
+        server.serve(HIDDEN, 7001, misbehave),
+        server.serve(HIDDEN, 0, scripted_broker("Metadata", Host=HIDDEN, Port=7001)) as peer,
+    ):
+        forward.start(peer, "--port", 19092, "--timeout", 4)
+        with client.connect("127.0.0.1", 19093) as connection:
+            connection.sendall(request("Metadata", 12))
+            assert connection.recv(1) == b""
+    assert notice in forward.notices()
+
+
+def test_a_host_from_a_broker_is_only_ever_a_host(forward, server, client):
+    with server.serve(HIDDEN, 0, scripted_broker("Metadata", Host="-oUser=x $(y)\x1b[2J", Port=9092)) as peer:
+        forward.start(peer, "--port", 19092)
+        with client.connect("127.0.0.1", 19093) as connection:
+            assert connection.recv(1) == b""
+    assert r"-oUser=x $(y)\x1b[2J:9092: this is not a host name" in forward.notices()
+    assert forward.ssh_call()[-2:] == ["--", "bastion"]
 
 
 @pytest.mark.parametrize("secure", [False, True])
