@@ -40,3 +40,7 @@ foreach(folder src/base src/listeners src/pki src/kube src/kafka src/cluster src
     add_subdirectory(${folder})
   endif()
 endforeach()
+
+if(HERALD_TESTS AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  add_subdirectory(tests/fuzz)
+endif()

@@ -47,26 +47,6 @@ int unused_port(const AddressList& listeners) {
   return port;
 }
 
-// The nearest well-formed entry: without quotes or spaces, with a name and a port.
-std::string mended_listener(std::string entry) {
-  std::erase_if(entry, [](char c) { return c == '"' || c == '\'' || c == ' '; });
-  while (entry.ends_with('/') || entry.ends_with(';')) entry.pop_back();
-  std::string name = "PLAINTEXT";
-  const auto slash = entry.find('/');
-  const auto end = slash != std::string::npos            ? slash
-                   : std::ranges::count(entry, ':') == 2 ? entry.find(':')
-                                                         : slash;
-  if (end != std::string::npos) {
-    const auto written = entry.substr(0, std::min(end, entry.find(':')));
-    if (!written.empty()) name = written;
-    entry.erase(0, end + (entry.substr(end).starts_with("//") ? 2 : 1));
-  }
-  for (const auto& address : {whole_number(entry) ? ':' + entry : entry, entry + "9092", entry + ":9092"}) {
-    if (parse_listener(name + "://" + address)) return name + "://" + address;
-  }
-  return name + "://HOST:PORT";
-}
-
 class RuleCheck {
  public:
   RuleCheck(const Properties& properties, KafkaVersion version)
@@ -86,8 +66,9 @@ class RuleCheck {
       if (!node_.zookeeper) check_controller_listeners();
       check_inter_broker();
       check_advertised();
+      if (version_ == KafkaVersion{3, 9, 0} && node_.controller) check_implied_controller_address();
     }
-    if (!node_.zookeeper) check_quorum();
+    if (version_ >= KafkaVersion{2, 8}) check_quorum();
     return std::move(findings_);
   }
 
@@ -122,6 +103,11 @@ class RuleCheck {
           fmt::format("Kafka cannot read '{}' as a listener", joined(malformed, "', '")),
           "write each as NAME://host:port, separated by commas", joined(list, ","));
     }
+    auto mechanisms = entries("sasl.enabled.mechanisms");
+    if (version_ >= strict_lists_version && std::erase(mechanisms, "") > 0) {
+      add("empty-entry", "sasl.enabled.mechanisms", "the list has an empty entry", "remove the extra comma",
+          joined(mechanisms, ","));
+    }
     auto pairs = entries(protocols_key);
     while (!pairs.empty() && pairs.back().empty()) pairs.pop_back();
     std::vector<std::string> malformed;
@@ -150,6 +136,9 @@ class RuleCheck {
   void check_identity() {
     const auto roles = entries("process.roles");
     if (node_.zookeeper) {
+      if (value("broker.id") && !whole_number(*value("broker.id"))) {
+        add("node-id", "broker.id", "it is not a number", "give each broker its own", "1");
+      }
       if (!value("zookeeper.connect")) {
         add("process-roles", "zookeeper.connect", "neither zookeeper.connect nor process.roles is set",
             "set zookeeper.connect, or from Kafka 3.3 the KRaft settings");
@@ -319,7 +308,7 @@ class RuleCheck {
     const bool declared = value(advertised_key).has_value();
     auto list = declared ? node_.declared : node_.advertised;
     if (version_ < KafkaVersion{3, 9} && version_ >= KafkaVersion{3, 1} && !node_.zookeeper &&
-        (node_.broker ? list.size() != node_.advertised.size() : !node_.declared.empty())) {
+        (node_.broker ? list.size() != node_.advertised.size() : declared)) {
       add("advertised-controller", advertised_key,
           "before Kafka 3.9 a controller's listener cannot be advertised",
           node_.broker ? "remove it" : "remove the setting",
@@ -363,6 +352,23 @@ class RuleCheck {
         "bind every advertised name", format_listener_list(list));
   }
 
+  // Later releases take the wildcard for an empty host here.
+  void check_implied_controller_address() {
+    const auto declared = listener_names(node_.declared);
+    auto list = node_.bound;
+    for (auto& listener : list) {
+      if (listener.host != "0.0.0.0" || !node_.is_controller_listener(listener.name) ||
+          declared.contains(listener.name))
+        continue;
+      listener.host.clear();
+      add("advertised-wildcard", bound_key,
+          fmt::format("Kafka 3.9.0 advertises the address that {} binds, and then refuses 0.0.0.0",
+                      listener.name),
+          "leave the host empty, or use a later release", format_listener_list(list));
+      return;
+    }
+  }
+
   void check_quorum() {
     const bool dynamic = version_ >= KafkaVersion{3, 9};
     const auto voters = entries(voters_key);
@@ -381,10 +387,11 @@ class RuleCheck {
           "write each controller's node id and address",
           voters.size() == 1 && parse_voter(id + '@' + *bad_voter) ? std::optional(id + '@' + *bad_voter)
                                                                    : std::nullopt);
-    } else if (voters.empty() && servers.empty() && value("process.roles")) {
+    } else if (voters.empty() && servers.empty() && !node_.zookeeper && value("process.roles")) {
       add("quorum-missing", voters_key, "the node is not told where the controllers are",
           dynamic ? fmt::format("set it or {}", quorum_servers_key) : "set it", id + "@HOST:9093");
-    } else if (node_.id && !voters.empty() && node_.voters.contains(*node_.id) != node_.controller) {
+    } else if (!node_.zookeeper && node_.id && !voters.empty() &&
+               node_.voters.contains(*node_.id) != node_.controller) {
       add("quorum-membership", voters_key,
           fmt::format(fmt::runtime(node_.controller ? "node {} is a controller but not among the voters"
                                                     : "node {} is only a broker but is among the voters"),
@@ -394,8 +401,11 @@ class RuleCheck {
                                                  : std::nullopt);
     }
     const char* auto_join = "controller.quorum.auto.join.enable";
-    if (version_ >= KafkaVersion{4, 2} && !node_.controller &&
-        lower_case(value(auto_join).value_or("")) == "true") {
+    const auto joins =
+        version_ >= KafkaVersion{4, 2} ? lower_case(value(auto_join).value_or("false")) : "false";
+    if (joins != "true" && joins != "false") {
+      add("quorum-syntax", auto_join, "it is neither true nor false", "write one of them", "false");
+    } else if (joins == "true" && !node_.controller) {
       add("quorum-membership", auto_join, "only a controller can join the quorum", "turn it off", "false");
     }
   }

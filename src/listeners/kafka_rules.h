@@ -15,11 +15,15 @@ namespace herald::listeners {
 struct KafkaVersion {
   int major = 4;
   int minor = 3;
+  int patch = 0;
   auto operator<=>(const KafkaVersion&) const = default;
 };
 
 // From here on, lists may not have empty entries, and repeated entries are dropped.
 inline constexpr KafkaVersion strict_lists_version{4, 2};
+
+// The patch level of a version that names none.
+inline constexpr int newest_patch = 99;
 
 // From text that begins like "4.3" or "3.9.1-rc0".
 std::optional<KafkaVersion> parse_kafka_version(std::string_view text);
@@ -35,6 +39,8 @@ struct ListenerAddress {
 std::optional<ListenerAddress> parse_listener(std::string_view entry);
 // Nothing if any entry is malformed.
 std::optional<std::vector<ListenerAddress>> parse_listener_list(std::string_view text);
+// The nearest well-formed entry: without quotes or spaces, with a name and a port.
+std::string mended_listener(std::string entry);
 std::string format_listener(const ListenerAddress& listener);
 std::string format_listener_list(const std::vector<ListenerAddress>& listeners);
 

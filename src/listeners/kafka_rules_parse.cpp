@@ -44,7 +44,7 @@ std::optional<KafkaVersion> parse_kafka_version(std::string_view text) {
   const auto major = whole_number(parts[0]);
   const auto minor = parts.size() > 1 ? whole_number(parts[1]) : std::nullopt;
   if (!major || !minor) return std::nullopt;
-  return KafkaVersion{*major, *minor};
+  return KafkaVersion{*major, *minor, whole_number(parts.size() > 2 ? parts[2] : "").value_or(newest_patch)};
 }
 
 std::optional<ListenerAddress> parse_listener(std::string_view entry) {
@@ -65,6 +65,26 @@ std::optional<std::vector<ListenerAddress>> parse_listener_list(std::string_view
     listeners.push_back(std::move(*listener));
   }
   return listeners;
+}
+
+std::string mended_listener(std::string entry) {
+  entry.erase(std::min(entry.find('#'), entry.size()));
+  std::erase_if(entry, [](char c) { return c == '"' || c == '\'' || c == ' '; });
+  while (entry.ends_with('/') || entry.ends_with(';')) entry.pop_back();
+  std::string name = "PLAINTEXT";
+  const auto slash = entry.find('/');
+  const auto end = slash != std::string::npos            ? slash
+                   : std::ranges::count(entry, ':') == 2 ? entry.find(':')
+                                                         : slash;
+  if (end != std::string::npos) {
+    const auto written = entry.substr(0, std::min(end, entry.find(':')));
+    if (!written.empty()) name = written;
+    entry.erase(0, end + (entry.substr(end).starts_with("//") ? 2 : 1));
+  }
+  for (const auto& address : {whole_number(entry) ? ':' + entry : entry, entry + "9092", entry + ":9092"}) {
+    if (parse_listener(name + "://" + address)) return name + "://" + address;
+  }
+  return name + "://HOST:PORT";
 }
 
 std::string format_listener(const ListenerAddress& listener) {

@@ -1,0 +1,1 @@
+herald_library(lint herald_listeners)
