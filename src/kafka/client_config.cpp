@@ -30,8 +30,8 @@ std::map<std::string, std::string> jaas_options(std::string_view text) {
     const bool quoted = at < text.size() && (text[at] == '"' || text[at] == '\'');
     const std::string_view ends = quoted ? text.substr(at++, 1) : " \t\n;";
     for (; at < text.size() && ends.find(text[at]) == std::string_view::npos; ++at) {
-      const bool escaped = quoted && text[at] == '\\' && ++at < text.size();
-      if (at == text.size()) break;
+      const bool escaped = quoted && text[at] == '\\' && at + 1 < text.size();
+      if (escaped) ++at;
       const auto control = escaped ? std::string_view("abfnrtv").find(text[at]) : std::string_view::npos;
       value += control == std::string_view::npos ? text[at] : "\a\b\f\n\r\t\v"[control];
     }
