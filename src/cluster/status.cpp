@@ -214,7 +214,8 @@ Status make_status(const Context& context, const std::vector<Member>& members,
                       return member.broker && member.ready();
                     })}};
   for (const Member& member : members) {
-    if (member.pod != nullptr && member.pod->failing)
+    // A pod of the user's that cannot be seen is the cause of its pending addresses.
+    if (member.pod == nullptr ? spec.existing.has_value() : member.pod->failing)
       obstacle.note("NodeNotReady", why_not_up(context, member));
     if (member.started() && !member.pod->report->misfit.empty())
       obstacle.note("ListenerRefused", fmt::format("broker {}: {}", member.id, member.pod->report->misfit));
