@@ -4,6 +4,7 @@ import pytest
 from brokers import Kafka
 from network import two_hosts
 from programs import CHART, ROOT, Kubernetes
+from stage import staged
 
 
 @pytest.fixture(scope="session")
@@ -43,3 +44,10 @@ def kafka(server, tmp_path_factory):
         cluster.start(1, 2)
         cluster.create_topic("orders", "1:2,2:1")
         yield cluster
+
+
+@pytest.fixture(scope="session")
+def stage(server):
+    """A running operator, and an API server of its own, on the server host."""
+    with staged(server) as ready:
+        yield ready

@@ -1,0 +1,1 @@
+herald_library(check herald_cluster)

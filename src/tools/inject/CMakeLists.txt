@@ -1,0 +1,1 @@
+herald_library(inject herald_cluster)

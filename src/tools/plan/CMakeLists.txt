@@ -1,0 +1,1 @@
+herald_library(plan herald_cluster)

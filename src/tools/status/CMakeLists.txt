@@ -1,0 +1,1 @@
+herald_library(status herald_cluster)
