@@ -23,17 +23,19 @@ start_apiserver() {
   await ctl kubectl get --raw /readyz
 }
 
+stop_apiserver() { stop apiserver; }
+
 restart_apiserver() {
-  stop apiserver
+  stop_apiserver
   start_apiserver
 }
 
 # The TTL also bounds how long a missing name is remembered.
 start_dns() {
   cat >"$dir/Corefile" <<END
-cluster.local in-addr.arpa ip6.arpa {
+cluster.local lab.internal in-addr.arpa ip6.arpa {
   bind $api
-  kubernetes cluster.local in-addr.arpa ip6.arpa {
+  kubernetes cluster.local lab.internal in-addr.arpa ip6.arpa {
     kubeconfig $KUBECONFIG $(kubectl config current-context)
     ttl 1
   }

@@ -132,6 +132,22 @@ def restart_apiserver():
     run(LAB, "restart-apiserver")
 
 
+@contextlib.contextmanager
+def apiserver_stopped():
+    run(LAB, "stop-apiserver")
+    try:
+        yield
+    finally:
+        restart_apiserver()
+
+
+def kill_container(pod, name):
+    """With SIGKILL, which a container's first process ignores from inside, and without the API server."""
+    status = next(status for status in pod["status"]["containerStatuses"] if status["name"] == name)
+    runtime = ("ctr", "--address", STATE / pod["spec"]["nodeName"] / "containerd.sock", "--namespace", "k8s.io")
+    run(*runtime, "tasks", "kill", "--signal", "KILL", status["containerID"].removeprefix("containerd://"))
+
+
 def recycle_volumes():
     run(LAB, "recycle-volumes")
 
