@@ -1,7 +1,6 @@
 #include "cluster/world.h"
 
 #include "base/json.h"
-#include "cluster/existing.h"
 #include "cluster/identity.h"
 #include "listeners/names.h"
 #include "listeners/schema.h"
@@ -52,7 +51,10 @@ References references(const World& world) {
 listeners::Facts gather_facts(const World& world, const listeners::Spec& spec,
                               const std::vector<int>& node_ids) {
   listeners::Facts facts{.cluster_domain = world.installation.cluster_domain, .gateways = world.gateways};
-  if (spec.existing) facts.pod_subdomain = users_stateful_set(world, spec).service_name;
+  if (const auto* set = spec.existing
+                            ? world.find_named<StatefulSet>(Kind::stateful_set, spec.existing->stateful_set)
+                            : nullptr)
+    facts.pod_subdomain = set->service_name;
   for (const auto& [key, object] : world.objects) {
     if (object->terminating) continue;
     if (const auto* service = object->as<listeners::ServiceFacts>()) facts.services[key.second] = *service;
