@@ -106,9 +106,13 @@ void Reconciler::restart(const cluster::KafkaCluster& cluster, const cluster::Re
                          KafkaLink& kafka) {
   const auto& spec = cluster.spec;
   kafka.spend_view();
-  const auto eviction = client_.evict(spec.namespace_name, listeners::pod_name(spec, step.id), step.pod_uid);
+  const std::string pod = listeners::pod_name(spec, step.id);
+  const auto eviction = client_.evict(spec.namespace_name, pod, step.pod_uid);
   if (eviction.outcome == kube::Eviction::Outcome::refused) kafka.note_failure(step, eviction.message, 1s);
   if (eviction.outcome != kube::Eviction::Outcome::evicted) return;
+  // The next step must not count on this node, however late the watch is.
+  if (const auto evicted = client_.get(kube::resources::pods, spec.namespace_name, pod))
+    caches_.put(cluster::Kind::pod, *evicted);
   // The pod's UID keeps this Event apart from that of an earlier restart for the same reason.
   cluster::StepText text = describe(cluster::Step(step));
   text.message += " (pod " + step.pod_uid.substr(0, 8) + ")";

@@ -133,7 +133,7 @@ Verdict restart_if_safe(const Situation& situation, Record& record, const Member
   if (member.broker) {
     if (!member.ready() && !view.brokers.contains(member.id))
       return hold("Recovering", "it is starting or recovering its logs");
-    const PartitionRisk risk = risk_of_stopping(*view.cluster->partitions, member.id);
+    const PartitionRisk risk = risk_of_stopping(*view.cluster->partitions, member.id, situation.absent());
     if (!risk.blocking.empty()) {
       return hold("ReplicasOutOfSync",
                   "these partitions would have too few replicas in sync: " + some_of(risk.blocking));
@@ -145,7 +145,7 @@ Verdict restart_if_safe(const Situation& situation, Record& record, const Member
   }
   if (is_voter(*view.quorum, member.id)) {
     const auto voters = std::ssize(view.quorum->voters);
-    const Strings lagging = lagging_voters(*view.quorum, member.id);
+    const Strings lagging = lagging_voters(*view.quorum, member.id, situation.absent());
     if (voters <= 2 && lagging.empty()) {
       warnings.push_back(fmt::format("a quorum of {} is unavailable meanwhile", voters));
     } else if (voters - 1 - std::ssize(lagging) <= voters / 2) {

@@ -6,14 +6,15 @@
 
 namespace herald::cluster {
 
-PartitionRisk risk_of_stopping(const PartitionsView& partitions, int broker) {
+PartitionRisk risk_of_stopping(const PartitionsView& partitions, int broker, const std::set<int>& absent) {
   PartitionRisk risk;
   for (const auto& topic : partitions.topics) {
     const auto configured = partitions.min_in_sync.find(topic.name);
     for (const auto& partition : topic.partitions) {
       if (std::ranges::count(partition.in_sync, broker) == 0) continue;
       const auto replicas = std::ssize(partition.replicas);
-      const auto in_sync = std::ssize(partition.in_sync);
+      const auto in_sync = std::ranges::count_if(
+          partition.in_sync, [&](int id) { return id == broker || !absent.contains(id); });
       // Of a topic that came or went during the survey, assume the strictest.
       const auto minimum = configured == partitions.min_in_sync.end() ? replicas : configured->second;
       if (in_sync > minimum) continue;
@@ -44,10 +45,11 @@ bool is_voter(const kafka::Quorum& quorum, int id) {
   return std::ranges::count(quorum.voters, id, &kafka::QuorumReplica::id) != 0;
 }
 
-Strings lagging_voters(const kafka::Quorum& quorum, int except) {
+Strings lagging_voters(const kafka::Quorum& quorum, int except, const std::set<int>& absent) {
   Strings lagging;
   for (const auto& voter : quorum.voters) {
-    if (voter.id != except && !is_caught_up(quorum, voter)) lagging.push_back(std::to_string(voter.id));
+    if (voter.id != except && (absent.contains(voter.id) || !is_caught_up(quorum, voter)))
+      lagging.push_back(std::to_string(voter.id));
   }
   return lagging;
 }

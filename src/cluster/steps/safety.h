@@ -10,13 +10,14 @@ struct PartitionRisk {
   Strings unprotected;  // have too few replicas ever to keep their minimum through a restart
 };
 
-PartitionRisk risk_of_stopping(const PartitionsView& partitions, int broker);
+// `absent` are nodes that Kafka may still count on, though they have stopped or are stopping.
+PartitionRisk risk_of_stopping(const PartitionsView& partitions, int broker, const std::set<int>& absent);
 
 bool is_caught_up(const kafka::Quorum& quorum, const kafka::QuorumReplica& replica);
 // Whether a node of this id, voter or observer, is caught up.
 bool follows_quorum(const kafka::Quorum& quorum, int id);
 bool is_voter(const kafka::Quorum& quorum, int id);
-// The voters that lag, other than this one.
-Strings lagging_voters(const kafka::Quorum& quorum, int except);
+// The voters that lag or are absent, other than this one.
+Strings lagging_voters(const kafka::Quorum& quorum, int except, const std::set<int>& absent);
 
 }  // namespace herald::cluster

@@ -23,6 +23,14 @@ const Member* Situation::member(int id) const {
   return found == members.end() ? nullptr : &*found;
 }
 
+std::set<int> Situation::absent() const {
+  std::set<int> ids;
+  for (const Member& member : members) {
+    if (!member.started() || member.pod->terminating) ids.insert(member.id);
+  }
+  return ids;
+}
+
 std::optional<Verdict> require_quorum_view(const Situation& situation) {
   if (situation.view == nullptr) return Verdict{.survey = true};
   if (!situation.view->quorum)

@@ -40,6 +40,8 @@ struct Situation {
   bool users_roll = false;  // Kubernetes is replacing the pods of the user's StatefulSet
 
   const Member* member(int id) const;
+  // The nodes that are down or going down, which Kafka takes seconds to notice.
+  std::set<int> absent() const;
 };
 
 // What one concern has to say: a step to take, something to wait for, or nothing.

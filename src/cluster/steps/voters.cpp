@@ -8,9 +8,10 @@
 namespace herald::cluster {
 namespace {
 
-Verdict remove_voter(const kafka::Quorum& quorum, const kafka::QuorumReplica& voter) {
+Verdict remove_voter(const Situation& situation, const kafka::QuorumReplica& voter) {
+  const kafka::Quorum& quorum = *situation.view->quorum;
   const auto remaining = std::ssize(quorum.voters) - 1;
-  const Strings lagging = lagging_voters(quorum, voter.id);
+  const Strings lagging = lagging_voters(quorum, voter.id, situation.absent());
   if (remaining - std::ssize(lagging) > remaining / 2)
     return {.step = RemoveVoter{voter.id, voter.directory_id}};
   return blocked_by("QuorumAtRisk",
@@ -20,17 +21,18 @@ Verdict remove_voter(const kafka::Quorum& quorum, const kafka::QuorumReplica& vo
 
 // A node that follows the quorum without a vote is new, or has lost its disk and with it the right to its old
 // vote.
-Verdict give_vote(const kafka::Quorum& quorum, const Member& member) {
+Verdict give_vote(const Situation& situation, const Member& member) {
+  const kafka::Quorum& quorum = *situation.view->quorum;
   const auto voter = std::ranges::find(quorum.voters, member.id, &kafka::QuorumReplica::id);
   if (voter != quorum.voters.end() && is_caught_up(quorum, *voter)) return {};
   const auto observer = std::ranges::find_if(quorum.observers, [&](const kafka::QuorumReplica& candidate) {
     return candidate.id == member.id && is_caught_up(quorum, candidate);
   });
-  if (observer == quorum.observers.end() || !member.started()) {
+  if (observer == quorum.observers.end() || situation.absent().contains(member.id)) {
     if (voter != quorum.voters.end()) return {};
     return wait_for("AddingVoter", fmt::format("waiting for node {} to catch up with the quorum", member.id));
   }
-  if (voter != quorum.voters.end()) return remove_voter(quorum, *voter);
+  if (voter != quorum.voters.end()) return remove_voter(situation, *voter);
   return {.step = AddVoter{member.id, observer->directory_id, member.host}};
 }
 
@@ -47,7 +49,7 @@ Verdict keep_voters(const Situation& situation, Record& record) {
   Verdict waiting;
   for (const Member& member : situation.members) {
     if (!member.controller || member.id >= first_id + spec.controllers.replicas) continue;
-    Verdict verdict = give_vote(quorum, member);
+    Verdict verdict = give_vote(situation, member);
     if (verdict.step) return verdict;
     if (waiting.idle()) waiting = verdict;
   }
@@ -56,7 +58,7 @@ Verdict keep_voters(const Situation& situation, Record& record) {
   // The vote goes first and the pod after it, so that the quorum never counts on a node that is gone.
   const int last = first_id + record.controllers - 1;
   const auto voter = std::ranges::find(quorum.voters, last, &kafka::QuorumReplica::id);
-  if (voter != quorum.voters.end()) return remove_voter(quorum, *voter);
+  if (voter != quorum.voters.end()) return remove_voter(situation, *voter);
   --record.controllers;
   return wait_for("Stopping", fmt::format("stopping controller {}", last));
 }
