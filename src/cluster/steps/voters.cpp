@@ -55,6 +55,11 @@ Verdict keep_voters(const Situation& situation, Record& record) {
   }
   if (!shrinking || !waiting.idle()) return waiting;
 
+  // One that lags goes out of turn: it adds nothing, and the others may be unable to leave before it.
+  for (const auto& voter : quorum.voters) {
+    if (voter.id >= first_id + spec.controllers.replicas && !is_caught_up(quorum, voter))
+      return remove_voter(situation, voter);
+  }
   // The vote goes first and the pod after it, so that the quorum never counts on a node that is gone.
   const int last = first_id + record.controllers - 1;
   const auto voter = std::ranges::find(quorum.voters, last, &kafka::QuorumReplica::id);
