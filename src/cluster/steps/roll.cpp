@@ -30,22 +30,36 @@ bool wants_restart(const Member& member) {
   return member.pod != nullptr && !member.pod->terminating && !member.outdated.empty();
 }
 
+bool is_long_unready(const Member& member, Moment now) {
+  return !member.ready() && now - std::max(member.pod->created, member.pod->ready_changed) > trial_period;
+}
+
 // A broker that runs and does not answer may be recovering its logs, which a restart would only begin again.
 bool is_not_serving(const Member& member, Moment now) {
   if (member.ready()) return false;
   if (!member.started()) return true;
-  return !member.broker && now - std::max(member.pod->created, member.pod->ready_changed) > trial_period;
+  return !member.broker && is_long_unready(member, now);
 }
 
-// Whether another node is trying the wanted spec, and has not shown yet that it works.
-bool is_spec_on_trial(const Situation& situation, const Record& record, int except) {
-  return std::ranges::any_of(situation.members, [&](const Member& other) {
-    if (other.id == except) return false;
-    if (is_stuck_on_spec(other)) return true;
-    if (other.id != record.turn.id || other.ready()) return false;
-    return other.pod == nullptr || other.pod->uid == record.turn.pod_uid ||
-           situation.now - other.pod->created < trial_period;
-  });
+// Whether it has been given what it has not run before, and has not shown yet that this works.
+bool is_trying_spec(const Member& member, Moment now) {
+  if (is_stuck_on_spec(member)) return true;
+  if (!member.joined || member.proven) return false;
+  return !member.started() || !member.outdated.empty() || now - member.pod->created < trial_period;
+}
+
+// The node whose trial of the spec this one must wait for, or null. One that merely crashed comes back by
+// itself on what has worked, and is not given what may not.
+const Member* trial_to_await(const Situation& situation, const Record& record, const Member& member) {
+  if (!member.proven) return nullptr;
+  for (const Member& other : situation.members) {
+    if (other.id == member.id) continue;
+    if (is_trying_spec(other, situation.now)) return &other;
+    // It has its new plan already. But it may in turn be waiting for this one, so not for ever.
+    const bool about_to_try = other.pod != nullptr && other.pod->uid == record.turn.pod_uid;
+    if (about_to_try && (other.pod->terminating || !is_long_unready(member, situation.now))) return &other;
+  }
+  return nullptr;
 }
 
 Verdict begin_turn(const Situation& situation, Record& record, const Member& member,
@@ -167,8 +181,7 @@ Verdict restart_if_safe(const Situation& situation, Record& record, const Member
 Verdict replace_broken(const Situation& situation, Record& record) {
   for (const Member& member : situation.members) {
     if (!wants_restart(member) || !is_not_serving(member, situation.now)) continue;
-    // One that merely crashed comes back by itself on what has worked, and is not given what may not.
-    if (member.proven && is_spec_on_trial(situation, record, member.id)) continue;
+    if (trial_to_await(situation, record, member) != nullptr) continue;
     if (member.joined) return begin_turn(situation, record, member);
     return {.step = Restart{member.id, member.pod->uid, member.outdated, ""}};
   }
@@ -191,7 +204,10 @@ Verdict roll(const Situation& situation, Record& record) {
       stuck != situation.members.end()) {
     return blocked_by("NodeNotReady", why_unready(*stuck));
   }
-  return restart_if_safe(situation, record, choose_next(situation, record, outdated));
+  const Member& next = choose_next(situation, record, outdated);
+  if (const Member* trying = trial_to_await(situation, record, next))
+    return wait_for("Restarting", why_unready(trying->ready() ? next : *trying));
+  return restart_if_safe(situation, record, next);
 }
 
 }  // namespace herald::cluster
