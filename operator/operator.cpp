@@ -37,13 +37,11 @@ std::string find_cluster_domain(const std::string& resolver_config) {
   for (std::string line; std::getline(lines, line);) {
     if (!line.starts_with("search")) continue;
     std::istringstream words(line);
-    std::string domain;
-    // The last one, as the first entry of a namespace that is called svc starts the same way.
-    for (std::string word; words >> word;) {
-      if (word.ends_with('.')) word.pop_back();
-      if (word.starts_with("svc.") && (domain.empty() || domain == word)) domain = word.substr(4);
-    }
-    return domain;
+    // The kubelet writes: search <namespace>.svc.<domain> svc.<domain> <domain> ...
+    std::string keyword, own_namespace, services;
+    words >> keyword >> own_namespace >> services;
+    if (services.ends_with('.')) services.pop_back();
+    return services.starts_with("svc.") ? services.substr(4) : "";
   }
   return "";
 }
