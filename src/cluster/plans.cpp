@@ -117,7 +117,11 @@ void add_client_listeners(const Context& context, const Supplied& supplied, cons
   const bool new_cluster =
       record.joined.lower_bound(0) == record.joined.lower_bound(listeners::first_controller_id) &&
       context.world.now < record.created + wait_for_first_addresses;
-  for (const auto& listener : context.spec.listeners) {
+  // By name, so that a new order in the spec restarts nothing.
+  std::map<std::string, const listeners::Listener*> by_name;
+  for (const auto& listener : context.spec.listeners) by_name[listener.name] = &listener;
+  for (const auto& named : by_name) {
+    const listeners::Listener& listener = *named.second;
     if (!record.listeners.contains(listener.name)) {
       if (new_cluster)
         plan.waiting = fmt::format("giving listener '{}' up to {} s to get its addresses", listener.name,
