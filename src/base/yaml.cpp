@@ -78,6 +78,13 @@ class YamlEvents : public YAML::EventHandler {
                 const std::string& value) override {
     const bool plain =
         tag == "?" || tag.ends_with(":int") || tag.ends_with(":float") || tag.ends_with(":bool");
+    // Text pasted from a web page: these look like indentation and separators, but YAML takes them for
+    // letters.
+    if (tag == "?" && (value.starts_with("\xC2\xA0") || value.starts_with("-\xC2\xA0") ||
+                       value.find(":\xC2\xA0") != std::string::npos)) {
+      builder_.refuse(mark.line + 1, "a no-break space stands where YAML needs a space",
+                      "replace it with an ordinary one");
+    }
     const YamlKind kind = tag.ends_with(":null") ? YamlKind::null
                           : plain                ? YamlKind::plain
                                                  : YamlKind::quoted;
@@ -129,7 +136,9 @@ void parse_as_yaml(std::string text, YamlBuilder& builder) {
     const std::string& line = lines[index];
     const char* remedy = "check the indentation, quotes and brackets on this line and the one before";
     if (line.find('\t') < line.find_first_not_of(" \t")) remedy = "indent with spaces, not tabs";
-    if (line.find("\xC2\xA0") != std::string::npos) remedy = "replace the no-break spaces with ordinary ones";
+    if (line.starts_with("```")) remedy = "remove the Markdown fence";
+    if ((lines[index > 0 ? index - 1 : 0] + line).find("\xC2\xA0") != std::string::npos)
+      remedy = "replace the no-break spaces with ordinary ones";
     if (line.find("{{") != std::string::npos) remedy = "render the template first";
     builder.refuse(static_cast<int>(index) + 1, "not valid YAML: " + error.msg, remedy);
   }

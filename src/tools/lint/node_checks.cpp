@@ -26,6 +26,18 @@ std::string first_unknown(const std::string& marked) {
   return without_marks(marked.substr(begin, marked.find(unknown_ends, begin) - begin));
 }
 
+void check_quotes(Node& node, Findings& findings) {
+  for (const auto& key : listener_keys()) {
+    const std::string value = node.value(key);
+    const bool quoted = value.size() > 1 && (value[0] == '"' || value[0] == '\'') && value.back() == value[0];
+    if (!quoted || node.opaque.contains(key)) continue;
+    node.settings[key].value = value.substr(1, value.size() - 2);
+    findings.push_back(node.finding(node.scripted ? Severity::warning : Severity::error, "quoted-value", key,
+                                    "Kafka takes the quotes for part of the value", "leave them out",
+                                    node.value(key)));
+  }
+}
+
 void check_placeholders(Node& node, Findings& findings) {
   const auto providers = list_entries(node.value("config.providers"));
   for (const auto& key : listener_keys()) {
@@ -204,6 +216,7 @@ bool is_known_port(int port) { return port > port_stand_in || port < port_stand_
 
 void check_node(Node& node, Findings& findings) {
   check_spelling(node, findings);
+  check_quotes(node, findings);
   check_placeholders(node, findings);
   check_kafka_rules(node, known_properties(node), findings);
   check_addresses(node, findings);

@@ -156,7 +156,7 @@ TEST(LintCompose, FollowsEachImage) {
           {"and needs key stores for SSL", {{"HOST", "SSL"}}, "image-refuses:8"},
           {"quotes in a list stay",
            {{"=PLAINTEXT://", "=\"PLAINTEXT://"}, {"localhost:9092", "localhost:9092\""}},
-           "listener-syntax:8"},
+           "quoted-value:8"},
           {"a map entry in a list", {{"CONNECT=", "CONNECT: "}}, "compose-syntax:6"},
           {"inner name only",
            {{advertised, "ADVERTISED_LISTENERS=PLAINTEXT://kafka:9092"}},
