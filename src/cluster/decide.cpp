@@ -158,6 +158,9 @@ Decision decide_for(const World& world, listeners::Spec spec) {
   if (world.view || decision.survey->targets.empty()) {
     decision.status =
         make_status(context, decision.members, decision.plans, decision.verdict, supplied.problems);
+    // Otherwise the status would wait for a survey that is a minute away.
+    decision.survey_is_due |=
+        std::ranges::count(decision.status->conditions, "Checking", &Condition::reason) != 0;
   }
   return decision;
 }
