@@ -95,7 +95,8 @@ def test_example_is_accepted(kubernetes, example):
     # The Gateway API's CRDs are not installed here.
     documents = [each for each in yaml.safe_load_all(example.read_text()) if each["kind"] != "Gateway"]
     kubernetes.kubectl("apply", "--dry-run=server", "-f", "-", input=yaml.safe_dump_all(documents))
-    assert "process.roles=" in run(HERALD, "render", "-f", example).stdout
+    derived = "listeners=OUTSIDE://" if example.stem == "existing" else "process.roles="
+    assert derived in run(HERALD, "render", "-f", example).stdout
 
 
 def test_every_type_has_an_example():
