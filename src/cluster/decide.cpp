@@ -49,7 +49,8 @@ void add_plans(const Context& context, const std::map<int, StringMap>& files, De
         (pod == nullptr || pod->node.empty()))
       continue;
     const auto& [wanted, current] = decision.plans.at(id);
-    const listeners::Plan& plan = restart != nullptr && restart->id == id ? wanted : current;
+    const listeners::Plan& plan =
+        restart != nullptr && restart->id == id && wanted.waiting.empty() ? wanted : current;
     const std::string name = listeners::plan_name(listeners::pod_name(context.spec, id));
     decision.secrets.push_back(make_secret(context, name, files.at(id)));
     Manifest& map = decision.objects.emplace_back(make_manifest(context, Kind::config_map, name));

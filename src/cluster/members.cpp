@@ -10,6 +10,10 @@
 namespace herald::cluster {
 namespace {
 
+bool lacks_listener_files(const Pod& pod, const StringMap& files) {
+  return pod.report && pod.report->listener_files != listeners::listener_files_digest(files);
+}
+
 std::string why_outdated(const listeners::Spec& spec, const Pod& pod, const std::string& pod_template,
                          const listeners::Plan& wanted, const StringMap& files) {
   Strings reasons;
@@ -25,7 +29,7 @@ std::string why_outdated(const listeners::Spec& spec, const Pod& pod, const std:
     if (pod.report->internal_files != listeners::internal_files_digest(files))
       reasons.emplace_back("the internal authority is being renewed");
     // Loading them while it runs takes a request to Kafka.
-    if (!can_ask_kafka(spec) && pod.report->listener_files != listeners::listener_files_digest(files))
+    if (!can_ask_kafka(spec) && lacks_listener_files(pod, files))
       reasons.emplace_back("its certificates changed");
     requested |= running.request != wanted.revision.request;
   }
@@ -59,7 +63,11 @@ std::vector<Member> assess_members(Context& context, const std::map<int, NodePla
           pod->template_digest + (pod->report ? pod->report->revision : current.revision).settings;
       if (pod->ready && pod->report) joined[id] = signature;
       member.proven = lookup(joined, id) == signature;
-      member.outdated = why_outdated(spec, *pod, templates[member.broker ? 1 : 0], wanted, files.at(id));
+      member.reloading = lacks_listener_files(*pod, files.at(id));
+      // One that serves is not stopped while it could not start again.
+      if (!pod->ready || current.waiting.empty()) {
+        member.outdated = why_outdated(spec, *pod, templates[member.broker ? 1 : 0], wanted, files.at(id));
+      }
     }
     member.joined = joined.contains(id);
     members.push_back(std::move(member));

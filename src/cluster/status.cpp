@@ -144,8 +144,7 @@ Condition progressing(const Context& context, const Verdict& verdict, const Obst
   if (verdict.survey || (unseen && !context.world.view_is_recent))
     return {"Progressing", true, "Checking", "asking Kafka"};
   for (const Member& member : members) {
-    if (member.pod->report && member.pod->report->listener_files !=
-                                  listeners::listener_files_digest(context.stored_files(member.id))) {
+    if (member.reloading) {
       return {"Progressing", true, "ReloadingCertificates",
               fmt::format("broker {} is reloading its certificates", member.id)};
     }
@@ -186,14 +185,16 @@ void add_surveyed(const Context& context, Status& status) {
 void publish_listeners(Context& context, const std::vector<Member>& members) {
   for (auto& [name, active] : context.record.listeners) {
     const std::string& listener = name;
-    // A broker that is not running counts if it has the listener for when it starts, unless the cluster is
-    // new.
     const auto serves = [&](const Member& member) {
-      if (!member.broker || !advertised_by(context, member, listener).empty()) return true;
+      if (!member.broker) return true;
+      // Its certificate must have the bootstrap address by the time that clients are told it.
+      if (!advertised_by(context, member, listener).empty()) return !member.reloading;
+      // A new broker that waits for its address will not start without the listener.
       return !member.joined && !member.started() && member.waiting.starts_with("listener ");
     };
     const auto up = [](const Member& member) { return member.broker && member.ready(); };
-    active.published |= std::ranges::all_of(members, serves) && std::ranges::any_of(members, up);
+    active.published |=
+        !active.bootstrap.empty() && std::ranges::all_of(members, serves) && std::ranges::any_of(members, up);
   }
 }
 

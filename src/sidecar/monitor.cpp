@@ -89,7 +89,7 @@ std::chrono::milliseconds Monitor::poll() {
     if (!ready()) return 300ms;
     keep_certificates_loaded();
     send_report();
-    return 1s;
+    return reload_attempts_ == 1 ? 100ms : 1000ms;
   } catch (const kafka::Failure& failure) {
     say(failure.kind() == kafka::FailureKind::refused ? "Kafka is not listening yet"
                                                       : std::string("cannot ask Kafka: ") + failure.what());

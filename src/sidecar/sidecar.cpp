@@ -41,11 +41,12 @@ class Renderer {
                    return cluster::read_object(cluster::Kind::secret, secret);
                  })) {}
 
-  void run() {
+  void run(const std::function<void()>& on_written) {
     changes_.add_after(name_, rack_patience);
     while (changes_.take()) {
       try {
         write_files();
+        on_written();
         changes_.forget(name_);
       } catch (const std::exception& error) {
         spdlog::error("{}", error.what());
@@ -116,9 +117,14 @@ void run(const Options& options) {
       {.port = options.port},
       {{"/healthz", [] { return HttpReply{}; }},
        {"/readyz", [&monitor] { return HttpReply{.status = monitor.ready() ? 200 : 503}; }}});
-  std::thread([&renderer] { renderer.run(); }).detach();
-  std::thread([&monitor] {
-    while (true) std::this_thread::sleep_for(monitor.poll());
+  kube::WorkQueue polls;
+  polls.add("");
+  std::thread([&] { renderer.run([&polls] { polls.add(""); }); }).detach();
+  std::thread([&] {
+    while (const auto key = polls.take()) {
+      polls.add_after(*key, monitor.poll());
+      polls.done(*key);
+    }
   }).detach();
   await_end_signal();
   // Files are replaced atomically, so there is nothing to finish, and the pod is gone sooner.

@@ -19,10 +19,11 @@ struct Member {
   bool controller = false;
   std::string host;
   const Pod* pod = nullptr;
-  std::string outdated;  // why it must restart; empty if it need not
-  std::string waiting;   // why it cannot start
-  bool joined = false;   // it has been ready
-  bool proven = false;   // ... with the template and settings that it has now
+  std::string outdated;    // why it must restart; empty if it need not
+  std::string waiting;     // why it cannot start
+  bool joined = false;     // it has been ready
+  bool proven = false;     // ... with the template and settings that it has now
+  bool reloading = false;  // it has yet to load the certificates that it is to show
 
   bool ready() const { return pod != nullptr && pod->ready; }
   bool started() const { return pod != nullptr && pod->running && pod->report; }
