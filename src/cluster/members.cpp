@@ -16,12 +16,13 @@ bool lacks_listener_files(const Pod& pod, const StringMap& files) {
 
 std::string why_outdated(const listeners::Spec& spec, const Pod& pod, const std::string& pod_template,
                          const listeners::Plan& wanted, const StringMap& files) {
+  // One that serves, and whose plan is not whole, could not start again.
+  if (pod.ready && !wanted.waiting.empty()) return "";
   Strings reasons;
   if (!spec.existing && pod.template_digest != pod_template)
     reasons.emplace_back("its image or pod template changed");
   bool requested = pod.restart_requested;
-  // One that has not started will load its plan as it is then, and one whose plan is not whole could not
-  // start again.
+  // One that has not started will load its plan as it is then.
   if (pod.report && wanted.waiting.empty()) {
     const auto& running = pod.report->revision;
     if (running.settings != wanted.revision.settings) reasons.emplace_back("its settings changed");
