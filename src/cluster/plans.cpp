@@ -251,8 +251,8 @@ std::map<int, NodePlans> make_plans(const Context& context, const Supplied& supp
     const Plan* stored = context.stored_plan(id);
     const Pod* pod = context.pod(id);
     const bool runs_it = pod != nullptr && pod->report && pod->report->revision == wanted.revision;
-    const bool guarded = restarts_pods(context.spec) && stored != nullptr &&
-                         context.record.joined.contains(id) && !runs_it &&
+    const bool has_started = context.record.joined.contains(id) || (pod != nullptr && pod->report);
+    const bool guarded = restarts_pods(context.spec) && stored != nullptr && has_started && !runs_it &&
                          stored->revision != wanted.revision;
     plans[id] = {wanted, guarded ? carry_forward(context, *stored, wanted) : wanted};
   }
