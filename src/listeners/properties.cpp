@@ -76,22 +76,23 @@ void append_escaped_property(std::string& out, std::string_view text, bool is_ke
 
 }  // namespace
 
-std::vector<PropertyEntry> parse_property_entries(std::string_view bytes, std::string_view name) {
+std::vector<PropertyEntry> parse_property_entries(std::string_view bytes, std::string_view name,
+                                                  int first_line) {
   std::vector<PropertyEntry> entries;
   std::string logical;
-  int first_line = 0;
-  for (int line = 1; !bytes.empty(); ++line) {
+  int entry_line = 0;
+  for (int line = first_line; !bytes.empty(); ++line) {
     const bool ends_in_crlf = bytes.ends_with("\r\n");
     const auto text = without_leading_blanks(take_natural_line(bytes));
     if (logical.empty()) {
       if (text.empty() || text[0] == '#' || text[0] == '!') continue;
-      first_line = line;
+      entry_line = line;
     }
     const bool continues = (text.size() - (text.find_last_not_of('\\') + 1)) % 2 == 1;
     logical += text.substr(0, text.size() - (continues ? 1 : 0));
     // Java makes an empty key of a lone backslash on the last line, unless CRLF follows it.
     if (continues && (!bytes.empty() || (logical.empty() && ends_in_crlf))) continue;
-    entries.push_back(split_property(logical, name, first_line));
+    entries.push_back(split_property(logical, name, entry_line));
     logical.clear();
   }
   return entries;

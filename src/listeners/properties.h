@@ -21,7 +21,7 @@ struct PropertyEntry {
 // Reads bytes as Java's Properties.load(InputStream) does, so as ISO-8859-1. Entries come in order, repeats
 // included. Throws Error at "name:line" for a malformed \u escape.
 std::vector<PropertyEntry> parse_property_entries(std::string_view bytes,
-                                                  std::string_view name = "properties");
+                                                  std::string_view name = "properties", int first_line = 1);
 // The same as a map: the last of a repeated key wins.
 Properties parse_properties(std::string_view bytes, std::string_view name = "properties");
 

@@ -106,8 +106,8 @@ Finding Node::finding(Severity severity, std::string rule, const std::string& ke
 
 std::optional<Node> properties_node(std::string_view text, const Place& start) {
   Node node{.name = start.file, .place = start};
-  for (auto& entry : listeners::parse_property_entries(text, start.file)) {
-    node.settings[entry.key] = {entry.key, std::move(entry.value), {start.file, start.line + entry.line - 1}};
+  for (auto& entry : listeners::parse_property_entries(text, start.file, start.line)) {
+    node.settings[entry.key] = {entry.key, std::move(entry.value), {start.file, entry.line}};
   }
   const bool whole = node.has(roles_key) || node.has("zookeeper.connect") || node.has("log.dirs") ||
                      node.has("controller.quorum.voters") || node.has("controller.quorum.bootstrap.servers");

@@ -154,7 +154,7 @@ Settings parse_env_file(std::string_view bytes, const std::string& file, const L
   const std::string decoded = decode_text(bytes);
   std::string_view text = decoded;
   for (Place place{file, 1}; !text.empty();) {
-    const char* start = text.data();
+    const auto start = text;
     const auto line = text.substr(0, text.find('\n'));
     const auto separator = line.find_first_of("=:");
     auto name = trimmed(line.substr(0, separator));
@@ -166,7 +166,7 @@ Settings parse_env_file(std::string_view bytes, const std::string& file, const L
       if (separator == nowhere) {
         value = lookup(std::string(name));
       } else if (written.starts_with('"') || written.starts_with('\'')) {
-        text.remove_prefix(static_cast<std::size_t>(written.data() - start));
+        text.remove_prefix(static_cast<std::size_t>(written.data() - start.data()));
         value = take_quoted(text);
         if (!value) throw error_at(place, "a quote is never closed", "close it");
         if (written[0] == '"') value = expand_compose(*value, visible, budget, place);
@@ -177,7 +177,7 @@ Settings parse_env_file(std::string_view bytes, const std::string& file, const L
     }
     const auto end = text.find('\n');
     text.remove_prefix(end == nowhere ? text.size() : end + 1);
-    place.line += static_cast<int>(std::count(start, text.data(), '\n'));
+    place.line += static_cast<int>(std::ranges::count(start.substr(0, start.size() - text.size()), '\n'));
   }
   return settings;
 }
