@@ -90,13 +90,16 @@ cluster::Decision Rehearsal::run() {
 cluster::Decision Rehearsal::finish() {
   const auto& spec = world_.cluster->spec;
   cluster::Record record = cluster::stored_record(world_).value();
-  for (const int id : cluster::node_ids(spec, record)) {
+  const auto all_plans = cluster::decide(world_).plans;
+  for (const auto& [id, plans] : all_plans) {
     const std::string name = listeners::pod_name(spec, id);
+    if (!snapshot_.world.objects.contains({Kind::config_map, listeners::plan_name(name)}))
+      record.joined.try_emplace(id);
     const cluster::Pod* pod = world_.find<cluster::Pod>(Kind::pod, name);
-    if (pod != nullptr)
-      store(Kind::pod, {{"metadata", {{"name", name}}}, {"spec", {{"nodeName", pod->node}}}});
+    const Json running = {{listeners::report_annotation, listeners::write_report({plans.wanted.revision})}};
+    store(Kind::pod, {{"metadata", {{"name", name}, {"annotations", running}}},
+                      {"spec", {{"nodeName", pod == nullptr ? "" : pod->node}}}});
   }
-  record.joined.clear();
   record.turn = {};
   record.stopped_from = 0;
   record.brokers = spec.brokers.replicas;

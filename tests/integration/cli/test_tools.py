@@ -38,6 +38,13 @@ def wait_for_plans(stage, text, present=True):
     wait_until(written, text)
 
 
+def create_pod(stage, name):
+    template = stage.get(f"statefulsets/{name[:-2]}")["spec"]["template"]
+    pod = {"metadata": template["metadata"] | {"name": name}, "spec": template["spec"] | {"nodeName": "tools"}}
+    pod["spec"]["volumes"].append({"name": "data", "emptyDir": {}})
+    stage.call("POST", "pods", pod)
+
+
 @pytest.fixture(scope="module")
 def first_plan(stage):
     stage.enter("tools")
@@ -48,10 +55,7 @@ def first_plan(stage):
     for role in ("broker", "controller"):
         wait_until(lambda role=role: stage.get(f"statefulsets/events-{role}"), "the StatefulSet")
     for name in PODS:
-        template = stage.get(f"statefulsets/{name[:-2]}")["spec"]["template"]
-        pod = {"metadata": template["metadata"] | {"name": name}, "spec": template["spec"] | {"nodeName": "tools"}}
-        pod["spec"]["volumes"].append({"name": "data", "emptyDir": {}})
-        stage.call("POST", "pods", pod)
+        create_pod(stage, name)
     wait_for_plans(stage, "APPS://")
     wait_until(lambda: stage.get("configmaps/events-controller-0-plan"), "the controller's plan")
     return plan
@@ -154,6 +158,26 @@ def test_plan_names_the_pods_that_are_then_evicted(stage, tmp_path):
 
     stage.apply(wanted)
     wait_until(lambda: evicted() == set(restarts), "the evictions")
+
+
+def test_plan_sees_past_the_guards_of_a_running_cluster(stage, tmp_path):
+    brokers = {"replicas": 2, "jvmOptions": "-Xmx2g"}
+    for pod in PODS:
+        stage.call("DELETE", f"pods/{pod}", {"gracePeriodSeconds": 0})
+        create_pod(stage, pod)
+        report_start(stage, pod, tmp_path / pod)
+        stage.call("PATCH", f"pods/{pod}/status", {"status": {"conditions": [{"type": "Ready", "status": "True"}]}})
+    budget = ("get", "pdb/events-broker", "-o", "jsonpath={.spec.minAvailable}")
+    wait_until(lambda: stage.kubectl(*budget).stdout == "1", "the brokers to join")
+    same = stage.plan(manifest(APPS, brokers=brokers))
+    assert not any(same[part] for part in ("change", "remove", "settings", "restarts")), same
+
+    grown = stage.plan(manifest(APPS, brokers=brokers | {"replicas": 3}))
+    assert {each["kind"] for each in grown["change"]} == {"Role", "PodDisruptionBudget", "StatefulSet"}
+    assert not grown["restarts"]
+    other = {"name": "other", "type": "clusterIP", "port": 9093}
+    swapped = stage.plan(manifest(other, brokers=brokers))
+    assert listed(swapped, "remove") == {("Service", "events-apps-bootstrap")} and len(swapped["restarts"]) == 2
 
 
 def test_check_needs_a_live_leader(stage):
