@@ -59,7 +59,28 @@ Properties with_listener(Properties settings, const Properties& heralds, const s
     const bool shared = !key.starts_with("listener.name.") && std::ranges::count(list_keys, key) == 0;
     if (shared || key.starts_with(listeners::setting_prefix(name))) settings[key] = value;
   }
+  // Kafka would take the user's general choice for a listener that makes none.
+  if (settings.contains("ssl.client.auth"))
+    settings.try_emplace(listeners::setting_prefix(name) + "ssl.client.auth", "none");
   return settings;
+}
+
+// A listener inherits these, cannot unset them, and with them Kafka refuses a PEM file. The stock image makes
+// passwords from the `credentials` ones.
+std::string inherited_store_setting(const Properties& settings, const std::string& name) {
+  const std::map<std::string, Strings> by_store{
+      {"ssl.keystore.location",
+       {"ssl.keystore.password", "ssl.keystore.credentials", "ssl.key.password", "ssl.key.credentials",
+        "ssl.keystore.key", "ssl.keystore.certificate.chain"}},
+      {"ssl.truststore.location",
+       {"ssl.truststore.password", "ssl.truststore.credentials", "ssl.truststore.certificates"}}};
+  for (const auto& [store, keys] : by_store) {
+    if (!settings.contains(listeners::setting_prefix(name) + store)) continue;
+    for (const auto& key : keys) {
+      if (settings.contains(key)) return key;
+    }
+  }
+  return "";
 }
 
 std::string why_unfit(const OwnSettings& own, const Properties& before, const Properties& after,
@@ -69,6 +90,8 @@ std::string why_unfit(const OwnSettings& own, const Properties& before, const Pr
   const auto node = listeners::node_listeners(before);
   if (node.is_controller_listener(name) || name == node.inter_broker)
     return "Kafka's nodes reach each other through a listener of that name; choose another";
+  if (const auto key = inherited_store_setting(after, name); !key.empty())
+    return "it would inherit " + key + "; set your own stores per listener, under listener.name.<name>.";
   const auto known = listeners::check_listener_rules(before);
   for (const auto& finding : listeners::check_listener_rules(after)) {
     if (std::ranges::count(known, finding.rule, &listeners::RuleFinding::rule) == 0)
