@@ -21,7 +21,7 @@ SPEC = {
     ],
 }
 # A client that backs off would measure its own patience.
-EAGER = {"reconnect.backoff.max.ms": 100, "retry.backoff.max.ms": 100, "socket.connection.setup.timeout.ms": 1000}
+EAGER = {"reconnect.backoff.max.ms": 100, "socket.connection.setup.timeout.ms": 1000}
 
 
 class Contender(abc.ABC):
