@@ -64,6 +64,7 @@ void Monitor::keep_certificates_loaded() {
   const std::string wanted = read_file(directory_ / listener_digest_file);
   if (wanted == report_.listener_files) return;
   if (users_pod_ && !std::filesystem::exists(directory_ / listeners::admin_key)) return;
+  if (std::exchange(reloading_, wanted) != wanted) reload_attempts_ = 0;
   // Each request is a record in the metadata log, so one that has no effect is repeated seldom.
   if (reload_attempts_ % attempts_before_complaint == 0) kafka_->reload_certificates();
   ++reload_attempts_;

@@ -40,6 +40,7 @@ class Monitor {
   std::optional<LocalKafka> kafka_;
   listeners::Report report_;
   std::optional<listeners::Report> sent_;
+  std::string reloading_;  // the digest of the files that the attempts are for
   int reload_attempts_ = 0;
   std::string said_;
 };
