@@ -105,11 +105,17 @@ KeyPair make_authority(const Subject& subject, std::chrono::seconds lifetime, Ti
 
 KeyPair issue(const KeyPair& authority, const Subject& subject, const std::vector<std::string>& names,
               std::chrono::seconds lifetime, Time now) {
-  const KeyPair checked = normalise(authority.certificate, authority.key, "the authority");
-  const Draft draft =
-      make_draft(subject, now, std::min(end_of(lifetime, now), inspect(checked.certificate).not_after));
+  // Each is read once: in OpenSSL 3.0 that costs more than making a key and signing.
+  const std::string where = "the authority";
+  auto chain = read_chain(authority.certificate, where);
+  const PrivateKey key = read_key(authority.key, where);
+  X509* issuer = find_owner(chain, key, where)->get();
+  const Draft draft = make_draft(subject, now, end_of(lifetime, now));
+  const ASN1_TIME* latest = X509_get0_notAfter(issuer);
+  if (ASN1_TIME_compare(latest, X509_get0_notAfter(draft.certificate.get())) < 0)
+    require(X509_set1_notAfter(draft.certificate.get(), latest), "draft a certificate");
   add_alternative_names(draft.certificate.get(), names);
-  return sign(draft, read_chain(checked.certificate).front().get(), read_key(checked.key).get(),
+  return sign(draft, issuer, key.get(),
               {{NID_basic_constraints, "critical,CA:FALSE"},
                {NID_key_usage, "critical,digitalSignature"},
                {NID_ext_key_usage, "serverAuth,clientAuth"}});

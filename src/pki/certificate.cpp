@@ -141,14 +141,7 @@ KeyPair normalise(std::string_view certificates, std::string_view key, const std
     throw Error({where, "over 32 certificates", "give only the server's certificate and its chain"});
   }
   const PrivateKey private_key = read_key(key, where);
-  auto next = std::find_if(unused.begin(), unused.end(), [&](const X509Certificate& each) {
-    return X509_check_private_key(each.get(), private_key.get()) == 1;
-  });
-  ERR_clear_error();
-  if (next == unused.end()) {
-    throw Error(
-        {where, "the private key does not belong to the certificate", "give the key that it was issued for"});
-  }
+  auto next = find_owner(unused, private_key, where);
   // Java refuses a chain with repeats or strangers, or out of order.
   KeyPair pair{.key = to_pem(private_key)};
   while (next != unused.end()) {

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <openssl/err.h>
 
+#include <algorithm>
+
 #include "base/error.h"
 
 namespace herald::pki {
@@ -80,6 +82,19 @@ PrivateKey read_key(std::string_view pem, const std::string& where) {
   if (!key)
     throw Error({where, "no readable private key found", "give a PKCS#8, PKCS#1 or EC key as PEM text"});
   return key;
+}
+
+std::vector<X509Certificate>::iterator find_owner(std::vector<X509Certificate>& chain, const PrivateKey& key,
+                                                  const std::string& where) {
+  const auto owner = std::find_if(chain.begin(), chain.end(), [&](const X509Certificate& each) {
+    return X509_check_private_key(each.get(), key.get()) == 1;
+  });
+  ERR_clear_error();
+  if (owner == chain.end()) {
+    throw Error(
+        {where, "the private key does not belong to the certificate", "give the key that it was issued for"});
+  }
+  return owner;
 }
 
 std::string to_pem(const X509Certificate& certificate) {

@@ -28,6 +28,9 @@ void require(bool succeeded, const char* doing);
 std::vector<X509Certificate> read_certificates(std::string_view pem, const std::string& where = {});
 std::vector<X509Certificate> read_chain(std::string_view pem, const std::string& where = {});  // never empty
 PrivateKey read_key(std::string_view pem, const std::string& where = {});
+// The certificate that the key belongs to.
+std::vector<X509Certificate>::iterator find_owner(std::vector<X509Certificate>& chain, const PrivateKey& key,
+                                                  const std::string& where);
 
 std::string to_pem(const X509Certificate& certificate);
 std::string to_pem(const PrivateKey& key);
