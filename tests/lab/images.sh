@@ -72,25 +72,10 @@ load_kafka() {
   load "$archive"
 }
 
-# Whatever its options say, buildah keeps a cache in /var/lib. Left to itself, it also writes to /etc/cni.
-private_buildah() {
-  printf '[network]\nnetwork_config_dir = "%s"\n' "$dir/herald-image/net" >"$dir/containers.conf"
-  CONTAINERS_CONF=$dir/containers.conf unshare --mount sh -ec 'mount -t tmpfs tmpfs /var/lib; exec "$@"' sh \
-    buildah --root "$dir/herald-image/store" --runroot "$dir/herald-image/run" --storage-driver vfs "$@"
-}
-
 load_herald() {
-  local work=$dir/herald-image image base
+  local image
   image=lab.invalid/herald:${1:-$(cat "$HERALD" "$root"/deploy/{Dockerfile,collect} | sha256sum | cut -c1-12)}
-  rm -rf "$work"
-  {
-    "$root/deploy/collect" "$HERALD" "$work/files" &&
-      base=$(private_buildah from scratch) &&
-      private_buildah copy --quiet "$base" "$work/files" /image &&
-      private_buildah commit --quiet "$base" localhost/herald-files &&
-      private_buildah build --quiet --pull-never --isolation chroot --build-arg BASE=localhost/herald-files \
-        --file "$root/deploy/Dockerfile" --tag "docker-archive:$work/image.tar:$image" "$root"
-  } >/dev/null || die "could not make an image of $HERALD"
-  load "$work/image.tar"
+  "$root/hack/image" "$image" "$dir/herald-image.tar" || die "could not make an image of $HERALD"
+  load "$dir/herald-image.tar"
   echo "$image"
 }
