@@ -7,6 +7,7 @@
 
 #include "base/hash.h"
 #include "listeners/names.h"
+#include "listeners/node_settings.h"
 #include "listeners/settings.h"
 
 namespace herald::cluster {
@@ -44,7 +45,7 @@ Record new_record(const listeners::Spec& spec, std::string cluster_id) {
   return {.cluster_id = std::move(cluster_id),
           .salt = random_kafka_id(),
           .combined = spec.combined,
-          .replication_factor = std::min(3, spec.brokers.replicas),
+          .replication_factor = listeners::default_replication_factor(spec),
           .brokers = spec.brokers.replicas,
           .controllers = spec.controllers.replicas};
 }

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "cluster/identity.h"
-#include "cluster/steps/next_step.h"
 #include "listeners/listener_type.h"
 #include "listeners/names.h"
+#include "listeners/node_settings.h"
 #include "listeners/settings.h"
 
 namespace herald::cluster {
@@ -17,43 +17,14 @@ using listeners::Plan;
 
 constexpr std::chrono::seconds wait_for_first_addresses{30};
 
-listeners::Properties node_settings(const Context& context, int id) {
-  const auto& spec = context.spec;
-  const std::string factor = std::to_string(context.record.replication_factor);
-  const std::string minimum = std::to_string(std::max(1, context.record.replication_factor - 1));
-  listeners::Properties settings = listeners::internal_listener_settings(spec, id, context.facts);
-  const char* broker_roles = listeners::is_controller(spec, id) ? "broker,controller" : "broker";
-  settings.insert({{"node.id", std::to_string(id)},
-                   {"process.roles", listeners::is_broker(spec, id) ? broker_roles : "controller"},
-                   // Below the mount point, which may hold lost+found.
-                   {"log.dirs", "/var/lib/kafka/data/log"},
-                   {"authorizer.class.name", "org.apache.kafka.metadata.authorizer.StandardAuthorizer"},
-                   {"super.users", std::string(listeners::herald_principal)},
-                   {"allow.everyone.if.no.acl.found", spec.deny_by_default ? "false" : "true"}});
-  // What is there stays, so the user's settings come after those that Herald owns and before its defaults.
-  settings.insert(spec.config.begin(), spec.config.end());
-  settings.insert({{"default.replication.factor", factor},
-                   {"offsets.topic.replication.factor", factor},
-                   {"transaction.state.log.replication.factor", factor},
-                   {"transaction.state.log.min.isr", minimum},
-                   {"share.coordinator.state.topic.replication.factor", factor},
-                   {"share.coordinator.state.topic.min.isr", minimum}});
-  settings.erase("min.insync.replicas");
-  return settings;
-}
-
-listeners::Properties start_settings(const Context& context) {
-  const auto& spec = context.spec;
-  Strings servers;
-  for (const int id : node_ids(spec, context.record)) {
-    if (listeners::is_controller(spec, id))
-      servers.push_back(listeners::pod_host(spec, id, context.facts.cluster_domain));
+void add_node_settings(const Context& context, Plan& plan) {
+  plan.settings =
+      listeners::node_settings(context.spec, plan.node_id, context.facts, context.record.replication_factor);
+  listeners::add_pod_settings(plan.settings, context.spec, context.facts, context.record.controllers);
+  // A running node learns of these from the quorum.
+  for (const char* key : {"controller.quorum.bootstrap.servers", "min.insync.replicas"}) {
+    plan.start_settings.insert(plan.settings.extract(key));
   }
-  // The list is read only at the start, and this name leads also to the controllers that are added later.
-  if (!spec.combined) servers.push_back(quorum_host(context));
-  for (auto& server : servers) server += fmt::format(":{}", listeners::controller_port);
-  return {{"controller.quorum.bootstrap.servers", fmt::format("{}", fmt::join(servers, ","))},
-          {"min.insync.replicas", wanted_min_in_sync(spec, context.record)}};
 }
 
 void add_formation(const Context& context, Plan& plan) {
@@ -159,8 +130,7 @@ Plan wanted_plan(const Context& context, const Supplied& supplied, int id) {
             .cluster_id = context.record.cluster_id,
             .metadata_version = spec.metadata_version};
   if (!spec.existing) {
-    plan.settings = node_settings(context, id);
-    plan.start_settings = start_settings(context);
+    add_node_settings(context, plan);
     add_formation(context, plan);
   }
   if (const auto* node = context.facts.node_of(id); broker && node != nullptr) {
@@ -212,11 +182,6 @@ bool can_activate(const Context& context, const listeners::ListenerAddresses& ad
 }
 
 }  // namespace
-
-std::string quorum_host(const Context& context) {
-  return listeners::service_host(context.spec, listeners::controller_set_name(context.spec),
-                                 context.facts.cluster_domain);
-}
 
 void activate_listeners(Context& context) {
   Record& record = context.record;

@@ -19,7 +19,4 @@ void activate_listeners(Context& context);
 // By node id.
 std::map<int, NodePlans> make_plans(const Context& context, const Supplied& supplied);
 
-// The name of all dedicated controllers at once.
-std::string quorum_host(const Context& context);
-
 }  // namespace herald::cluster

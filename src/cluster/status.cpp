@@ -72,7 +72,7 @@ Json broker_entry(const Context& context, const Member& member, const listeners:
     obstacle.note("RestartRequired", fmt::format("broker {} does not advertise {} yet", member.id, address));
   } else {
     message = why_not_up(context, member);
-    obstacle.note("NodeNotReady", message);
+    obstacle.note(member.waiting.empty() || member.started() ? "NodeNotReady" : "ListenerPending", message);
   }
 
   Json entry = {{"id", member.id}, {"pod", listeners::pod_name(context.spec, member.id)}, {"state", state}};

@@ -5,6 +5,7 @@
 #include "cluster/identity.h"
 #include "listeners/listener_type.h"
 #include "listeners/names.h"
+#include "listeners/node_settings.h"
 #include "listeners/settings.h"
 
 namespace herald::cluster {
@@ -123,7 +124,7 @@ Keyring node_files(const Context& context, const Authorities& authorities, const
   if (!spec.existing) {
     const Authority& authority = authorities.at(internal_authority);
     Leaf leaf{.subject = {listeners::pod_name(spec, id), "Herald"}, .names = {plans.wanted.host}};
-    if (!listeners::is_broker(spec, id)) leaf.names.insert(quorum_host(context));
+    if (!listeners::is_broker(spec, id)) leaf.names.insert(listeners::quorum_host(spec, context.facts));
     keyring.keep_issued(listeners::internal_keystore, authority, leaf, context.world.now);
     keyring.put(listeners::internal_truststore, authority.bundle());
     needed = {listeners::internal_keystore, listeners::internal_truststore};

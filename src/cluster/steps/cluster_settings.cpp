@@ -4,19 +4,14 @@
 
 #include "cluster/steps/metadata_version.h"
 #include "cluster/steps/next_step.h"
+#include "listeners/node_settings.h"
 
 namespace herald::cluster {
-
-std::string wanted_min_in_sync(const listeners::Spec& spec, const Record& record) {
-  const auto configured = spec.config.find("min.insync.replicas");
-  return configured == spec.config.end() ? std::to_string(std::max(1, record.replication_factor - 1))
-                                         : configured->second;
-}
 
 // Any write to it, even of the same value, makes Kafka forget its eligible leaders.
 Verdict keep_min_in_sync(const Situation& situation, Record& record) {
   if (require_cluster_view(situation, {})) return {};
-  const std::string wanted = wanted_min_in_sync(situation.spec, record);
+  const std::string wanted = listeners::min_in_sync(situation.spec, record.replication_factor);
   if (situation.view->cluster->min_in_sync == wanted) return {};
   return {.step = SetMinInSync{wanted}};
 }

@@ -21,9 +21,6 @@ Verdict keep_metadata_version(const Situation& situation, Record& record);
 // The only concern where the user runs Kafka.
 Verdict roll_users_pods(const Situation& situation, Record& record);
 
-// What is given to Kafka, from the spec or else from the size that the cluster was created with.
-std::string wanted_min_in_sync(const listeners::Spec& spec, const Record& record);
-
 // How many replicas the brokers that leave still hold.
 int replicas_to_move(const PartitionsView& partitions, int brokers);
 

@@ -89,16 +89,6 @@ void use_static_quorum(const Spec& spec, const Machines& machines, Node& node) {
   }
 }
 
-// Kafka's own defaults ask for three brokers, and groups and transactions fail with fewer.
-void fit_internal_topics(int brokers, Properties& settings) {
-  if (brokers >= 3) return;
-  for (const std::string topic :
-       {"offsets.topic", "transaction.state.log", "share.coordinator.state.topic"}) {
-    settings.emplace(topic + ".replication.factor", std::to_string(brokers));
-    if (topic != "offsets.topic") settings.emplace(topic + ".min.isr", "1");
-  }
-}
-
 void drop_internal_tls(Properties& settings) {
   Strings protocols = split_at(settings["listener.security.protocol.map"], ',');
   for (const std::string_view name : {controller_listener, replication_listener}) {
@@ -208,12 +198,11 @@ Rendering render_machines(const Spec& spec, const Machines& machines) {
     facts.nodes[id] = std::make_shared<NodeFacts>(NodeFacts{.name = host, .addresses = {{"Hostname", host}}});
   }
 
-  Rendering rendering = render_cluster(placed, facts, brokers);
+  Rendering rendering = render_cluster(placed, facts, brokers, Place::machines);
   for (Node& node : rendering.nodes) {
     node.name = machine_of(machines, node.id);
     for (auto& [name, address] : node.addresses) address.source.clear();
     use_static_quorum(sized, machines, node);
-    if (is_broker(sized, node.id)) fit_internal_topics(brokers, node.settings);
     if (machines.plaintext_internal) drop_internal_tls(node.settings);
     place_certificates(sized, machines, node);
   }

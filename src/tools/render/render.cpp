@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/strings.h"
 #include "listeners/names.h"
+#include "listeners/node_settings.h"
 #include "listeners/settings.h"
 
 namespace herald::render {
@@ -15,13 +16,9 @@ namespace {
 
 using namespace listeners;
 
-Properties role_settings(const Spec& spec, int id, const Facts& facts) {
-  Properties settings = internal_listener_settings(spec, id, facts);
-  Strings roles;
-  if (is_broker(spec, id)) roles.emplace_back("broker");
-  if (is_controller(spec, id)) roles.emplace_back("controller");
-  settings["process.roles"] = joined(roles, ",");
-  settings["node.id"] = std::to_string(id);
+Properties role_settings(const Spec& spec, int id, const Facts& facts, Place place) {
+  Properties settings = node_settings(spec, id, facts, default_replication_factor(spec));
+  if (place == Place::pods) add_pod_settings(settings, spec, facts, spec.controllers.replicas);
   if (const NodeFacts* node = facts.node_of(id);
       node != nullptr && is_broker(spec, id) && !node->zone().empty()) {
     settings["broker.rack"] = node->zone();
@@ -29,9 +26,9 @@ Properties role_settings(const Spec& spec, int id, const Facts& facts) {
   return settings;
 }
 
-Node render_node(const Spec& spec, int id, const Facts& facts, const Addresses& addresses) {
+Node render_node(const Spec& spec, int id, const Facts& facts, const Addresses& addresses, Place place) {
   Node node{.id = id, .name = pod_name(spec, id)};
-  if (!spec.existing) node.settings = role_settings(spec, id, facts);
+  if (!spec.existing) node.settings = role_settings(spec, id, facts, place);
   if (is_broker(spec, id)) {
     for (const Listener& listener : spec.listeners) {
       add_listener(node.settings, listener);
@@ -43,7 +40,6 @@ Node render_node(const Spec& spec, int id, const Facts& facts, const Addresses& 
       }
     }
   }
-  node.settings.insert(spec.config.begin(), spec.config.end());
   return node;
 }
 
@@ -72,14 +68,14 @@ std::vector<int> node_ids(const Spec& spec, int brokers) {
 
 }  // namespace
 
-Rendering render_cluster(const Spec& spec, const Facts& facts, std::optional<int> brokers) {
+Rendering render_cluster(const Spec& spec, const Facts& facts, std::optional<int> brokers, Place place) {
   const Addresses addresses = derive(spec, facts, brokers.value_or(1));
   Rendering rendering{.cluster = spec.name};
   for (const Listener& listener : spec.listeners) {
     rendering.listeners.push_back(client_view(listener, addresses.at(listener.name)));
   }
   for (const int id : node_ids(spec, brokers.value_or(1))) {
-    rendering.nodes.push_back(render_node(spec, id, facts, addresses));
+    rendering.nodes.push_back(render_node(spec, id, facts, addresses, place));
   }
   if (spec.existing)
     rendering.notes.emplace_back("The sidecar merges these listeners into the broker's own settings.");

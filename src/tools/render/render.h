@@ -46,10 +46,12 @@ struct Rendering {
   std::vector<Connection> firewall;
 };
 
+enum class Place { pods, machines };
+
 // A listener whose address is pending is bound, but not advertised. `brokers` is unknown only for a
 // StatefulSet of the user's.
 Rendering render_cluster(const listeners::Spec& spec, const listeners::Facts& facts,
-                         std::optional<int> brokers);
+                         std::optional<int> brokers, Place place = Place::pods);
 
 // Drops every other node. Throws Error if there is no such node.
 void keep_only(Rendering& rendering, int node_id);
