@@ -45,7 +45,8 @@ void WorkQueue::forget(const std::string& key) {
 std::optional<std::string> WorkQueue::take() {
   std::unique_lock lock(mutex_);
   while (!shut_down_) {
-    while (!calendar_.empty() && calendar_.begin()->first <= Clock::now()) {
+    // One at a time, so that news never waits behind many routine checks.
+    while (ready_.empty() && !calendar_.empty() && calendar_.begin()->first <= Clock::now()) {
       const std::string key = calendar_.extract(calendar_.begin()).value().second;
       due_.erase(key);
       enqueue(key);

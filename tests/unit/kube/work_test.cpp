@@ -35,6 +35,14 @@ TEST(WorkQueue, KeepsTheEarliestDelay) {
   EXPECT_GE(WorkQueue::Clock::now() - start, 20ms);
 }
 
+TEST(WorkQueue, PutsNewsBeforeKeysThatAreMerelyDue) {
+  WorkQueue queue;
+  for (const char* key : {"a", "b", "c"}) queue.add_after(key, 0s);
+  EXPECT_EQ(queue.take(), "a");
+  queue.add("news");
+  for (const char* key : {"news", "b", "c"}) EXPECT_EQ(queue.take(), key);
+}
+
 TEST(WorkQueue, BacksOffPerKeyUntilForgotten) {
   WorkQueue queue(1s, 3s);
   for (const auto delay : {1s, 2s, 3s, 3s}) EXPECT_EQ(queue.retry("a"), delay);
