@@ -40,14 +40,17 @@ void note_expiries(const Context& context, const Keyring& keyring, std::map<std:
   }
 }
 
+// Most of a first plan depends on where the pod lands, and no sidecar runs before that.
+bool needs_plan(const Context& context, int id) {
+  const Pod* pod = context.pod(id);
+  return !context.stored_files(id).empty() || context.stored_plan(id) != nullptr ||
+         (pod != nullptr && !pod->node.empty());
+}
+
 void add_plans(const Context& context, const std::map<int, StringMap>& files, Decision& decision) {
   const auto* restart = decision.verdict.step ? std::get_if<Restart>(&*decision.verdict.step) : nullptr;
   for (const int id : node_ids(context.spec, context.record)) {
-    // Most of a first plan depends on where the pod lands, and no sidecar runs before that.
-    const Pod* pod = context.pod(id);
-    if (context.stored_files(id).empty() && context.stored_plan(id) == nullptr &&
-        (pod == nullptr || pod->node.empty()))
-      continue;
+    if (!needs_plan(context, id)) continue;
     const auto& [wanted, current] = decision.plans.at(id);
     const listeners::Plan& plan =
         restart != nullptr && restart->id == id && wanted.waiting.empty() ? wanted : current;
@@ -115,6 +118,10 @@ void schedule_survey(const Context& context, const Supplied& supplied, bool view
       std::chrono::seconds(std::min(context.spec.certificate_seconds, context.spec.authority_seconds));
   if (at_rest && world.now > context.record.created + 30s) {
     decision.patience = std::min(decision.patience, shortest_life / 12);
+  } else if (!any_started && !verdict.step && world.failures.empty()) {
+    // There is no Kafka to ask. Watches bring all news but the end of the wait for first addresses.
+    const auto left = context.record.created + 30s - world.now;
+    decision.patience = left >= 0s ? std::clamp(left, 2s, 10s) : 10s;
   } else {
     decision.patience = !any_started || verdict.blocked ? 2s : 1s;
   }
@@ -133,7 +140,8 @@ Decision decide_for(const World& world, listeners::Spec spec) {
     decision.expiries["authority/" + name] = authority.current.expires;
   std::map<int, StringMap> files;
   for (const auto& [id, plans] : decision.plans) {
-    const Keyring keyring = node_files(context, authorities, supplied, plans);
+    const Keyring keyring =
+        needs_plan(context, id) ? node_files(context, authorities, supplied, plans) : Keyring(StringMap{});
     note_expiries(context, keyring, decision.expiries);
     files[id] = keyring.data();
   }
