@@ -116,12 +116,15 @@ void schedule_survey(const Context& context, const Supplied& supplied, bool view
                            (new_spec && !view_is_current);
   const auto shortest_life =
       std::chrono::seconds(std::min(context.spec.certificate_seconds, context.spec.authority_seconds));
+  const auto at_leisure = std::min(decision.patience, shortest_life / 12);
+  const bool any_outdated =
+      std::ranges::any_of(members, [](const Member& member) { return !member.outdated.empty(); });
   if (at_rest && world.now > context.record.created + 30s) {
-    decision.patience = std::min(decision.patience, shortest_life / 12);
-  } else if (!any_started && !verdict.step && world.failures.empty()) {
+    decision.patience = at_leisure;
+  } else if (!any_started && !any_outdated && !verdict.step && world.failures.empty()) {
     // There is no Kafka to ask. Watches bring all news but the end of the wait for first addresses.
     const auto left = context.record.created + 30s - world.now;
-    decision.patience = left >= 0s ? std::clamp(left, 2s, 10s) : 10s;
+    decision.patience = left >= 0s ? std::clamp(left, 2s, 10s) : at_leisure;
   } else {
     decision.patience = !any_started || verdict.blocked ? 2s : 1s;
   }
