@@ -87,8 +87,9 @@ def crowd(bench: Bench, plane: Plane, broker: Json, operator: int, alone: list[f
             plane.report_running("fleet", name, plane.rendered("fleet", name).read_text())
         hanging.settimeout(60)
         with hanging.accept()[0]:
-            crowded, _ = react(bench, plane, broker)
+            crowded, hops = react(bench, plane, broker)
     show(f"Reaction among {clusters} clusters, one hanging", "s", crowded, alone, "2x")
+    show("  beside two bare hops at that time", "s", crowded, hops)
     show_memory(f"Operator with them, {nodes} Nodes, {pods} Pods", operator, "64 MiB")
     before = cpu_seconds(operator)
     time.sleep(10)
