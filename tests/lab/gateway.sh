@@ -34,6 +34,8 @@ END
   for port in 443 8443 {29090..29099}; do
     entry_points+=("--entrypoints.port$port.address=$gateway_address:$port")
   done
+  # Otherwise Ingresses take every port, and there keep TLS connections from a TCPRoute.
+  entry_points+=(--entrypoints.port443.asdefault)
   spawn traefik traefik "${entry_points[@]}" --log.level=INFO \
     --global.checknewversion=false --global.sendanonymoususage=false --providers.providersthrottleduration=200ms \
     --providers.kubernetesgateway.experimentalchannel --providers.kubernetesgateway.statusaddress.ip="$gateway_address" \
