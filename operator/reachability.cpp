@@ -11,7 +11,7 @@ constexpr std::chrono::seconds probe_timeout{2};
 // Throws if the address does not lead to this broker.
 std::string identify(const cluster::SurveyRequest::Probe& probe) {
   const kafka::Address address{probe.endpoint.host, static_cast<std::uint16_t>(probe.endpoint.port)};
-  const std::string confirmed = fmt::format("broker {} answers", probe.id);
+  std::string confirmed = fmt::format("broker {} answers", probe.id);
   kafka::Settings settings{.timeout = probe_timeout};
   if (probe.tls) {
     const std::string presented = kafka::probe_certificate(address, address.host, probe_timeout);

@@ -1043,6 +1043,10 @@ spec:
       'ssl.principal.mapping.rules', 'ssl.endpoint.identification.algorithm'] ||
       ['listener.name.', 'ssl.keystore.', 'ssl.truststore.', 'ssl.key.', 'ssl.allow.', 'config.providers'].exists(p, k.startsWith(p))
       ).map(k, 'spec.config[' + k + ']')
+  - name: badMinimum
+    expression: >-
+      variables.config.filter(k, k == 'min.insync.replicas' && !(type(variables.config[k]) in [int, string] &&
+      string(variables.config[k]).matches('^[1-9][0-9]{0,2}$'))).map(k, 'spec.config[' + k + ']')
   - name: notCustom
     expression: variables.authenticated.filter(a, a.type != 'custom' && size(a.config) > 0).map(a, a.where)
   - name: barred
@@ -1071,6 +1075,10 @@ spec:
     message: "Herald derives this setting; remove it, and use the fields of the spec, such as listeners, users and denyByDefault"
     messageExpression: >-
       variables.owned.join(', ') + ': Herald derives this setting; remove it, and use the fields of the spec, such as listeners, users and denyByDefault'
+  - expression: size(variables.badMinimum) == 0
+    message: "not a number of replicas; use a whole number from 1 to 999"
+    messageExpression: >-
+      variables.badMinimum.join(', ') + ': not a number of replicas; use a whole number from 1 to 999'
   - expression: size(variables.notCustom) == 0
     message: "applies only to authentication of type custom; remove it, or change the type"
     messageExpression: >-

@@ -99,8 +99,8 @@ void schedule_survey(const Context& context, const Supplied& supplied, bool view
   const Verdict& verdict = decision.verdict;
   const bool any_started = std::ranges::any_of(members, &Member::started);
   const bool coming_up = std::ranges::any_of(members, [&](const Member& member) {
-    return member.started() && (!member.ready() || (member.broker && can_ask_kafka(context.spec) &&
-                                                    broker_view(world, member) == nullptr));
+    return member.started() && (!member.routed(world.now) || (member.broker && can_ask_kafka(context.spec) &&
+                                                              broker_view(world, member) == nullptr));
   });
   // A restart that is left to the user may be days away.
   const bool at_rest = (verdict.idle() || !restarts_pods(context.spec)) && !coming_up;

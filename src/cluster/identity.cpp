@@ -141,7 +141,8 @@ Record open_record(const World& world, const listeners::Spec& spec) {
       (spec.combined && record.controllers != spec.controllers.replicas)) {
     throw Error({"spec.controllers",
                  "the volumes of this name are from a cluster whose controllers were laid out otherwise",
-                 fmt::format("create it with combined: {} and replicas: {}, or under another name",
+                 fmt::format("create it with combined: {} and replicas: {}, or under another name; to start "
+                             "empty, delete it and its volume claims",
                              record.combined, record.controllers)});
   }
   if (record.cluster_uid != cluster.uid) {
@@ -160,6 +161,12 @@ Record open_record(const World& world, const listeners::Spec& spec) {
   record.controllers = std::max(record.controllers, spec.controllers.replicas);
   if (record.stopped_from < spec.brokers.replicas) record.stopped_from = 0;
   follow_formation(world, spec, record);
+  // Before there has been a quorum there is nothing to drain, and the brokers may be too many to be
+  // scheduled.
+  if (!record.initial_controllers.empty() && record.joined.empty()) {
+    record.brokers = spec.brokers.replicas;
+    record.replication_factor = listeners::default_replication_factor(spec);
+  }
   return record;
 }
 

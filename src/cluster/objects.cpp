@@ -66,7 +66,7 @@ Pod read_pod(const Json& manifest) {
 }
 
 listeners::ServiceFacts read_service(const Json& manifest) {
-  listeners::ServiceFacts service;
+  listeners::ServiceFacts service{.ip_families = value_at<Strings>(manifest, "spec", "ipFamilies")};
   const Json& ports = at(manifest, "spec", "ports");
   if (!ports.empty()) service.node_port = value_at<int>(ports.front(), "nodePort");
   for (const Json& ingress : at(manifest, "status", "loadBalancer", "ingress")) {

@@ -175,7 +175,8 @@ bool can_activate(const Context& context, const listeners::ListenerAddresses& ad
   if (!context.spec.existing) return addresses.complete();
   bool any = false;
   for (const auto& [id, address] : addresses.brokers) {
-    if (!address.endpoint && !(address.node_bound && context.facts.node_of(id) == nullptr)) return false;
+    const bool waits_for_node = address.node_bound && context.facts.node_of(id) == nullptr;
+    if (!address.endpoint && !waits_for_node) return false;
     any |= address.endpoint.has_value();
   }
   return any;

@@ -35,6 +35,11 @@ std::string advertised_by(const Context& context, const Member& member, const st
   return all == nullptr ? "" : lookup(*all, listeners::kafka_listener_name(listener));
 }
 
+bool has_routed_broker(const Context& context, const std::vector<Member>& members) {
+  return std::ranges::any_of(
+      members, [&](const Member& member) { return member.broker && member.routed(context.world.now); });
+}
+
 std::string why_not_up(const Context& context, const Member& member) {
   const std::string pod = "Pod/" + listeners::pod_name(context.spec, member.id);
   if (member.pod == nullptr)
@@ -192,9 +197,9 @@ void publish_listeners(Context& context, const std::vector<Member>& members) {
       // A new broker that waits for its address will not start without the listener.
       return !member.joined && !member.started() && member.waiting.starts_with("listener ");
     };
-    const auto up = [](const Member& member) { return member.broker && member.ready(); };
-    active.published |=
-        !active.bootstrap.empty() && std::ranges::all_of(members, serves) && std::ranges::any_of(members, up);
+
+    active.published |= !active.bootstrap.empty() && std::ranges::all_of(members, serves) &&
+                        has_routed_broker(context, members);
   }
 }
 
@@ -233,6 +238,9 @@ Status make_status(const Context& context, const std::vector<Member>& members,
       credential_problems.push_back({"Pod/" + pod, member.pod->report->problem, "see the pod's log"});
     }
   }
+
+  if (!members.empty() && !has_routed_broker(context, members))
+    obstacle.note("NodeNotReady", "waiting for the Services to lead to a broker");
 
   const bool ready = obstacle.first.reason.empty();
   status.conditions = {{"Ready", ready, ready ? "Advertised" : obstacle.first.reason, obstacle.first.message},

@@ -14,6 +14,7 @@ struct ServiceFacts {
   int node_port = 0;
   Strings balancer_names;
   Strings balancer_ips;
+  Strings ip_families;
   bool operator==(const ServiceFacts&) const = default;
 };
 

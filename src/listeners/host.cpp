@@ -51,6 +51,14 @@ std::string ip_family(const std::string& host) {
   return size == 4 ? "IPv4" : "IPv6";
 }
 
+std::string choose_host(const std::vector<std::string>& hosts, const std::vector<std::string>& families) {
+  if (hosts.empty()) return "";
+  return std::ranges::min(hosts, {}, [&](const std::string& host) {
+    const std::string family = ip_family(host);
+    return std::tuple(!family.empty(), family != (families.empty() ? "IPv4" : families.front()), host);
+  });
+}
+
 bool in_cidr(const std::string& address, const std::string& cidr) {
   const auto slash = cidr.find('/');
   if (slash == std::string::npos) return false;

@@ -3,6 +3,7 @@
 #include <compare>
 #include <nlohmann/json_fwd.hpp>
 #include <string>
+#include <vector>
 
 namespace herald::listeners {
 
@@ -20,6 +21,10 @@ std::string to_string(const Endpoint& endpoint);
 
 // "IPv4" or "IPv6", as Kubernetes spells them, or empty for anything but an address.
 std::string ip_family(const std::string& host);
+
+// A name if there is one, else an address, of the first family or of IPv4 if it can be. Providers list them
+// in any order, and a new order must not look like a new address. Empty if there are none.
+std::string choose_host(const std::vector<std::string>& hosts, const std::vector<std::string>& families);
 
 bool in_cidr(const std::string& address, const std::string& cidr);
 

@@ -4,6 +4,7 @@
 #include <cctype>
 #include <set>
 
+#include "base/strings.h"
 #include "listeners/schema.h"
 #include "listeners/validate_rules.h"
 
@@ -149,6 +150,14 @@ std::vector<Problem> validate(const Spec& spec) {
   for (const auto& [key, value] : spec.config) {
     verdict.require(!is_owned_setting(key), fmt::format("config[{}]", key), "Herald derives this setting",
                     "remove it, and use the fields of the spec, such as listeners, users and denyByDefault");
+  }
+  // It reaches every node's file without a roll, so no trial on one node would catch a bad value.
+  if (const auto minimum = spec.config.find("min.insync.replicas"); minimum != spec.config.end()) {
+    const std::string& text = minimum->second;
+    const int number = whole_number(text).value_or(0);
+    verdict.require(number >= 1 && number <= 999 && text == std::to_string(number),
+                    "config[min.insync.replicas]", "not a number of replicas",
+                    "use a whole number from 1 to 999");
   }
   for (const auto& [field, seconds] : {std::pair{"certificates.lifetime", spec.certificate_seconds},
                                        std::pair{"certificates.authorityLifetime", spec.authority_seconds}}) {

@@ -46,6 +46,10 @@ spec:
       'ssl.principal.mapping.rules', 'ssl.endpoint.identification.algorithm'] ||
       ['listener.name.', 'ssl.keystore.', 'ssl.truststore.', 'ssl.key.', 'ssl.allow.', 'config.providers'].exists(p, k.startsWith(p))
       ).map(k, 'spec.config[' + k + ']')
+  - name: badMinimum
+    expression: >-
+      variables.config.filter(k, k == 'min.insync.replicas' && !(type(variables.config[k]) in [int, string] &&
+      string(variables.config[k]).matches('^[1-9][0-9]{0,2}$'))).map(k, 'spec.config[' + k + ']')
   - name: notCustom
     expression: variables.authenticated.filter(a, a.type != 'custom' && size(a.config) > 0).map(a, a.where)
   - name: barred
@@ -69,6 +73,7 @@ spec:
   {{- range list
     (list "malformed" "not a Kafka setting; use a key of letters, digits and . _ -, and a string, number or boolean as its value")
     (list "owned" "Herald derives this setting; remove it, and use the fields of the spec, such as listeners, users and denyByDefault")
+    (list "badMinimum" "not a number of replicas; use a whole number from 1 to 999")
     (list "notCustom" "applies only to authentication of type custom; remove it, or change the type")
     (list "barred" "Herald owns key stores, trust stores and the mapping to principals; remove it, and use certificate.secretName for a certificate of your own")
     (list "unsigned" "OAUTHBEARER would accept unsigned tokens; set oauthbearer.sasl.server.callback.handler.class to a validator that checks signatures, such as org.apache.kafka.common.security.oauthbearer.OAuthBearerValidatorCallbackHandler")

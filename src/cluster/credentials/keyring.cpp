@@ -15,13 +15,14 @@ Keyring::Keyring(StringMap stored) : files_(std::move(stored)) {
 }
 
 void Keyring::keep_issued(const std::string& file, const Authority& authority, Leaf leaf, Moment now) {
-  const auto& issuer = authority.current;
-  if (issuer.pair.key.empty()) return;
+  // What a lost key signed stays while it fits, and what cannot wait is signed by its successor.
+  const bool lost = authority.current.pair.key.empty();
+  const auto& issuer = lost ? authority.next : authority.current;
   Note& note = notes_[file];
   if (leaf.keep_names) leaf.names.insert(note.names.begin(), note.names.end());
   const std::string issuer_digest = listeners::digest(issuer.pair.certificate);
   const bool renews = leaf.lifetime.count() != 0;
-  if (files_.contains(file) && note.issuer == issuer_digest && note.names == leaf.names &&
+  if (files_.contains(file) && (lost || note.issuer == issuer_digest) && note.names == leaf.names &&
       !(renews && is_due(note.made, note.expires, leaf.lifetime, now))) {
     return;
   }

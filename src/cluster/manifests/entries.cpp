@@ -79,7 +79,9 @@ Manifest entry_service(const Context& context, const Entry& entry) {
     spec["selector"] = pod_selector(entry.spec, Role::broker);
   }
   set_if_given(spec, "externalTrafficPolicy", listener.traffic_policy);
-  set_if_given(spec, "ipFamilies", listener.ip_families);
+  const std::string& family = listener.node_address.ip_family;
+  set_if_given(spec, "ipFamilies",
+               listener.ip_families.empty() && !family.empty() ? Strings{family} : listener.ip_families);
   set_if_given(spec, "ipFamilyPolicy", listener.ip_family_policy);
   set_if_given(spec, "externalIPs", entry.options().external_ips);
   if (service_type == "LoadBalancer") add_balancer_options(entry, service.body);

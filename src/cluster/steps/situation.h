@@ -26,6 +26,8 @@ struct Member {
   bool reloading = false;  // it has yet to load the certificates that it is to show
 
   bool ready() const { return pod != nullptr && pod->ready; }
+  // Nodes learn of a ready pod a moment later, and until then refuse connections to the bootstrap Service.
+  bool routed(Moment now) const { return ready() && now >= pod->ready_changed + std::chrono::seconds(2); }
   bool started() const { return pod != nullptr && pod->running && pod->report; }
   // Tells one run of Kafka from the next.
   std::string process() const { return pod == nullptr ? "" : pod->uid + "/" + std::to_string(pod->restarts); }

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "listeners/host.h"
+
 namespace herald::listeners {
 
 Location locate_on_gateway(const Entry& entry, std::string_view protocol, int port) {
@@ -15,11 +17,8 @@ Location locate_on_gateway(const Entry& entry, std::string_view protocol, int po
     return location;
   }
   const auto& [addresses, listeners] = gateway->second;
-  if (addresses.empty()) {
-    location.waiting = location.source + " has no address yet";
-  } else {
-    location.host = addresses.front();
-  }
+  location.host = choose_host(addresses, entry.listener.ip_families);
+  if (location.host.empty()) location.waiting = location.source + " has no address yet";
 
   const auto& section = entry.listener.gateway.section_name;
   const auto listener = std::ranges::find_if(listeners, [&](const GatewayListener& candidate) {

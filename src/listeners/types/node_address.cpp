@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "listeners/host.h"
 #include "listeners/names.h"
 
@@ -9,8 +11,14 @@ namespace herald::listeners {
 
 namespace {
 
+// A Service answers only on node addresses of its own families. A name may stand for any.
+bool is_served(const std::string& address, const Strings& families) {
+  const std::string family = ip_family(address);
+  return family.empty() || families.empty() || std::ranges::count(families, family) != 0;
+}
+
 std::string choose_node_address(const NodeFacts& node, const NodeAddressChoice& choice,
-                                const std::string& family) {
+                                const Strings& families) {
   if (!choice.label.empty() || !choice.annotation.empty()) {
     const auto& values = choice.label.empty() ? node.annotations : node.labels;
     const auto found = values.find(choice.label.empty() ? choice.annotation : choice.label);
@@ -20,7 +28,8 @@ std::string choose_node_address(const NodeFacts& node, const NodeAddressChoice& 
   static const Strings usual = {"ExternalDNS", "ExternalIP", "InternalIP", "InternalDNS", "Hostname"};
   for (const auto& type : choice.types.empty() ? usual : choice.types) {
     for (const auto& candidate : node.addresses) {
-      if (candidate.type == type && (family.empty() || ip_family(candidate.address) == family) &&
+      if (candidate.type == type && is_served(candidate.address, families) &&
+          (choice.ip_family.empty() || ip_family(candidate.address) == choice.ip_family) &&
           (choice.cidr.empty() || in_cidr(candidate.address, choice.cidr))) {
         return candidate.address;
       }
@@ -50,11 +59,10 @@ Location locate_on_node(const Entry& entry) {
     return location;
   }
   const auto& choice = entry.listener.node_address;
-  const auto& families = entry.listener.ip_families;
-  // A Service of one family answers only on node addresses of that family.
-  const auto& family = choice.ip_family.empty() && families.size() == 1 ? families.front() : choice.ip_family;
+  const Strings& families =
+      entry.service().ip_families.empty() ? entry.listener.ip_families : entry.service().ip_families;
   location.source = "Node/" + node->name;
-  location.host = choose_node_address(*node, choice, family);
+  location.host = choose_node_address(*node, choice, families);
   if (location.host.empty()) location.waiting = why_no_node_address(*node, choice);
   return location;
 }

@@ -21,6 +21,12 @@ OWNED_SETTINGS = """
 for key in OWNED_SETTINGS.split():
     CASES[f"owned {key}"] = {"spec": {"config": {key: "x"}}, "refused": [f"spec.config[{key}]: Herald derives"]}
 
+for value in (0, -1, "two", "02", 1.5, True, 1000):
+    refusal = "spec.config[min.insync.replicas]: not a number of replicas"
+    CASES[f"minimum of {value}"] = {"spec": {"config": {"min.insync.replicas": value}}, "refused": [refusal]}
+for value in (1, "2"):
+    CASES[f"minimum of {value}"] = {"spec": {"config": {"min.insync.replicas": value}}}
+
 BY_NAME = {"tls": True, "advertisedHost": "b{id}.example.com", "bootstrap": {"host": "example.com"}}
 SMALLEST = {
     "internal": {},

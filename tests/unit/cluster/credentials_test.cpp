@@ -98,6 +98,11 @@ TEST_F(Credentials, ALostAuthorityStaysTrustedWhileANewOneTakesOver) {
   EXPECT_THAT(condition("CredentialsValid"), HasSubstr("the key of the internal authority was lost"));
   EXPECT_THAT(file("internal-ca.pem"), testing::StartsWith(trusted + "-----BEGIN"));
   EXPECT_EQ(file("internal.pem"), own);
+
+  wish(R"({"listeners": [{"name": "x", "type": "internal", "port": 9093, "tls": true}]})");
+  reconcile();
+  EXPECT_TRUE(pki::signed_by(split_pem(file("listener.x.pem")).certificate,
+                             world.secret_data("events-ca").at("ca.crt")));
 }
 
 TEST_F(Credentials, ABadCertificateIsReportedAndNotRolledOut) {

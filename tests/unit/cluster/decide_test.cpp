@@ -26,6 +26,20 @@ TEST_F(Formation, NamesTheFoundingPodOnceItHasAClaim) {
   EXPECT_EQ(decision.plans.at(0).wanted.initial_controllers, "");
 }
 
+TEST_F(Formation, LetsBrokersGoWithNoDrainUntilThereIsAQuorum) {
+  const auto brokers = [this] {
+    return world.find<StatefulSet>(Kind::stateful_set, "events-broker")->replicas;
+  };
+  reconcile();
+  wish(R"({"brokers": {"replicas": 2}})");
+  reconcile();
+  EXPECT_EQ(brokers(), 2);
+  start(9000);
+  wish(R"({"brokers": {"replicas": 1}})");
+  reconcile();
+  EXPECT_EQ(brokers(), 2);
+}
+
 TEST_F(Formation, IsClosedToAFounderThatLostItsDisk) {
   reconcile();
   for (const int id : {9000, 9001}) {

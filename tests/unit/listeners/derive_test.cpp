@@ -158,6 +158,14 @@ TEST_F(Derive, ChoosesAmongANodesAddresses) {
   EXPECT_EQ(broker({.type = "nodePort", .ip_families = {"IPv6"}}), "[fd00::2]:30001");
 }
 
+TEST_F(Derive, ChoosesANodeAddressThatTheServiceAnswersOn) {
+  place(1, {"n1", {{"ExternalIP", "2001:db8::5"}, {"InternalIP", "10.0.0.2"}}});
+  facts.services["events-x-1"].ip_families = {"IPv4"};
+  EXPECT_EQ(broker({.type = "nodePort"}), "10.0.0.2:30001");
+  facts.services["events-x-1"].ip_families = {"IPv4", "IPv6"};
+  EXPECT_EQ(broker({.type = "nodePort"}), "[2001:db8::5]:30001");
+}
+
 TEST_F(Derive, ExpandsTemplates) {
   EXPECT_EQ(expand("{id} {pod} {cluster} {namespace} {node} {zone} {id}", spec, 1, facts),
             "1 events-broker-1 events kafka n1 east 1");
