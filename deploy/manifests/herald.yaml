@@ -1045,7 +1045,7 @@ spec:
       ).map(k, 'spec.config[' + k + ']')
   - name: badMinimum
     expression: >-
-      variables.config.filter(k, k == 'min.insync.replicas' && !(type(variables.config[k]) in [int, string] &&
+      variables.config.filter(k, k == 'min.insync.replicas' && !((type(variables.config[k]) == int || type(variables.config[k]) == string) &&
       string(variables.config[k]).matches('^[1-9][0-9]{0,2}$'))).map(k, 'spec.config[' + k + ']')
   - name: notCustom
     expression: variables.authenticated.filter(a, a.type != 'custom' && size(a.config) > 0).map(a, a.where)

@@ -118,7 +118,8 @@ def test_a_cluster_whose_volumes_were_deleted_starts_empty(create, namespace):
 def test_lost_authorities_are_replaced_without_breaking_trust(create, namespace):
     cluster = create("keyless", ONE_NODE)
     client = client_of(cluster)
-    with watching(cluster) as seen:
+    # On another node the broker would need a new certificate, which only the new authority can sign.
+    with lab.cordoned(*set(lab.NODES) - {cluster.node_of(0)}), watching(cluster) as seen:
         namespace.kubectl("delete", "secret", "keyless-authorities")
         cluster.wait_for_reason("CredentialsValid", "Refused", saying="was lost")
         eventually(lambda: len(seen.restarted) == 3, timeout=360)

@@ -73,7 +73,9 @@ def test_takes_what_kubectl_prints(kubernetes):
     apply("Namespace", "shop")
     kubernetes.kubectl("apply", "-n", "shop", "-f", "-", input=json.dumps(cluster))
     zone = {"topology.kubernetes.io/zone": "z1"}
-    apply("Node", "n1", {"addresses": [{"type": "ExternalIP", "address": "2001:db8::1"}]}, zone)
+    # The API server gives the Service IPv4 alone, so nothing would answer on the first.
+    external = [{"type": "ExternalIP", "address": address} for address in ("2001:db8::1", "203.0.113.1")]
+    apply("Node", "n1", {"addresses": external}, zone)
     apply("Pod", "events-broker-0", spec={"nodeName": "n1", "containers": [{"name": "kafka", "image": "kafka"}]})
     apply("Service", "events-nodes-0", spec={"type": "NodePort", "ports": [{"port": 9094, "nodePort": 30007}]})
     ingress = {"loadBalancer": {"ingress": [{"hostname": "lb1.example.com"}]}}
@@ -82,7 +84,7 @@ def test_takes_what_kubectl_prints(kubernetes):
     for output in "yaml", "json":
         printed = kubernetes.kubectl("get", "kafkaclusters,services,pods,nodes", "-A", "-o", output).stdout
         rendered = json.loads(run(HERALD, "render", "events", "-f", "-", "-o", "json", input=printed).stdout)
-        assert addresses(rendered, "nodes") == ["[2001:db8::1]:30007", None]
+        assert addresses(rendered, "nodes") == ["203.0.113.1:30007", None]
         assert addresses(rendered, "public") == [None, "lb1.example.com:9096"]
         assert [node["settings"].get("broker.rack") for node in rendered["nodes"][:2]] == ["z1", None]
         assert "pending" in rendered["listeners"]["public"]
@@ -180,6 +182,13 @@ def test_machines_with_dedicated_controllers_in_plain_text():
     rendered = report(cluster, options="--hosts b1,b2,b3 --controller-hosts c1,c2,c3 --insecure-internal")
     assert addresses(rendered, "direct") == [f"b{n}.example.com:9092" for n in (1, 2, 3)]
     assert rendered["nodes"][-1]["settings"] == {
+        "default.replication.factor": "3",
+        "min.insync.replicas": "2",
+        "offsets.topic.replication.factor": "3",
+        "share.coordinator.state.topic.min.isr": "2",
+        "share.coordinator.state.topic.replication.factor": "3",
+        "transaction.state.log.min.isr": "2",
+        "transaction.state.log.replication.factor": "3",
         "node.id": "9002",
         "process.roles": "controller",
         "listeners": "CONTROLLER://:9090",
