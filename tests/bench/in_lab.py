@@ -44,6 +44,8 @@ def sidecar(ours: Herald) -> int:
 def at_rest(bench: Bench, ours: Herald) -> None:
     # Clearing away the earlier runs is a stream of writes.
     eventually(lambda: not kube.get("namespaces", fields="status.phase=Terminating"))
+    # The last thing that status learns of a new broker.
+    eventually(lambda: all(broker["reachable"] for broker in ours.cluster.listener("public")["brokers"]))
     processes = {"operator": leader(), "sidecar": sidecar(ours)}
     before, used = ours.api.writes(), {name: cpu_seconds(pid) for name, pid in processes.items()}
     time.sleep(bench.rest_seconds)
@@ -65,7 +67,7 @@ def forward(bench: Bench, ours: Herald) -> None:
     )
     with (
         forwarded(ours.cluster, "laptop", range(ours.brokers)),
-        forwarding(outside, "events", "--namespace", ours.namespace.name, "--listener", "laptop") as (_, summary),
+        forwarding(outside, "events", "--namespace", ours.namespace.name, "--listener", "public") as (_, summary),
     ):
         bootstraps = summary["bootstrap"], "localhost:19092"
         compare(bench, "forward beside kubectl port-forward", outside, "bulk", bootstraps, bench.sized(100))
