@@ -4,7 +4,7 @@
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 
-#include "pki/address.h"
+#include "base/address.h"
 #include "pki/x509.h"
 
 namespace herald::kafka {
@@ -61,7 +61,7 @@ TlsClient::TlsClient(SSL* session, const Tls& tls, const std::string& host)
   if (has_certificate_) identify(session, tls);
 
   if (name_.ends_with('.')) name_.pop_back();
-  if (pki::address_bytes(name_).empty()) SSL_set_tlsext_host_name(session, name_.c_str());
+  if (address_bytes(name_).empty()) SSL_set_tlsext_host_name(session, name_.c_str());
   // To OpenSSL an empty name means any, and one with a leading dot means any below it.
   if (tls.verify_name && (!is_host(name_) || name_[0] == '.' || SSL_set1_host(session, name_.c_str()) != 1)) {
     throw Failure(FailureKind::tls_wrong_name, {printable(name_), "no certificate can have this name"});

@@ -8,9 +8,9 @@
 #include <map>
 #include <sstream>
 
+#include "base/address.h"
 #include "base/error.h"
 #include "base/strings.h"
-#include "pki/address.h"
 
 namespace herald::kube {
 namespace {
@@ -28,27 +28,13 @@ std::string percent_decode(std::string_view text) {
   return bytes;
 }
 
-bool in_network(const std::string& address, std::string_view cidr) {
-  const auto slash = cidr.find('/');
-  const std::string network = pki::address_bytes(cidr.substr(0, slash));
-  const int width = static_cast<int>(network.size()) * 8;
-  const int bits =
-      slash == std::string_view::npos ? width : whole_number(cidr.substr(slash + 1)).value_or(-1);
-  if (network.empty() || network.size() != address.size() || bits < 0 || bits > width) return false;
-  for (int bit = 0; bit < bits; ++bit) {
-    if (((address[bit / 8] ^ network[bit / 8]) & (0x80 >> (bit % 8))) != 0) return false;
-  }
-  return true;
-}
-
 // An item of NO_PROXY, as Go reads it.
 bool exempts(std::string item, const Url& server) {
-  const std::string address = pki::address_bytes(server.host);
-  if (item == "*" || in_network(address, item)) return true;
+  if (item == "*" || in_cidr(server.host, item)) return true;
   if (const std::string port = fmt::format(":{}", server.port); item.ends_with(port)) {
     item.resize(item.size() - port.size());
   }
-  if (!address.empty()) return in_network(address, item);
+  if (!address_bytes(server.host).empty()) return in_cidr(server.host, item);
   if (item.starts_with("*.")) item.erase(0, 1);
   return server.host == item || server.host.ends_with(item.starts_with('.') ? item : "." + item);
 }
@@ -90,7 +76,7 @@ Url parse_url(std::string_view text, std::string_view default_scheme, const std:
   url.port =
       colon == absent ? default_ports.at(url.scheme) : whole_number(text.substr(colon + 1)).value_or(0);
   url.host = lower_case(text.substr(0, colon));
-  if (url.host.starts_with('[') && !pki::address_bytes(url.host).empty()) {
+  if (url.host.starts_with('[') && !address_bytes(url.host).empty()) {
     url.host = url.host.substr(1, url.host.size() - 2);
   } else if (url.host.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_.") != absent) {
     url.host.clear();

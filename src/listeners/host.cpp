@@ -1,27 +1,16 @@
 #include "listeners/host.h"
 
-#include <arpa/inet.h>
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <boost/algorithm/string/split.hpp>
-#include <charconv>
-#include <cstdint>
 #include <vector>
 
+#include "base/address.h"
 #include "base/json.h"
+#include "base/strings.h"
 
 namespace herald::listeners {
 namespace {
-
-// 4 bytes, 16 bytes, or none.
-std::vector<std::uint8_t> address_bytes(const std::string& text) {
-  std::array<std::uint8_t, 16> bytes{};
-  if (inet_pton(AF_INET, text.c_str(), bytes.data()) == 1) return {bytes.begin(), bytes.begin() + 4};
-  if (inet_pton(AF_INET6, text.c_str(), bytes.data()) == 1) return {bytes.begin(), bytes.end()};
-  return {};
-}
 
 bool is_host_label(const std::string& label) {
   return !label.empty() && label.size() <= 63 && label.front() != '-' && label.back() != '-' &&
@@ -47,7 +36,7 @@ std::string to_string(const Endpoint& endpoint) {
 
 std::string ip_family(const std::string& host) {
   const auto size = address_bytes(host).size();
-  if (size == 0) return "";
+  if (size == 0 || host.starts_with('[')) return "";
   return size == 4 ? "IPv4" : "IPv6";
 }
 
@@ -59,27 +48,9 @@ std::string choose_host(const std::vector<std::string>& hosts, const std::vector
   });
 }
 
-bool in_cidr(const std::string& address, const std::string& cidr) {
-  const auto slash = cidr.find('/');
-  if (slash == std::string::npos) return false;
-  const auto bytes = address_bytes(address);
-  const auto network = address_bytes(cidr.substr(0, slash));
-  std::size_t bits = 0;
-  std::from_chars(cidr.data() + slash + 1, cidr.data() + cidr.size(), bits);
-  if (bytes.empty() || bytes.size() != network.size() || bits > bytes.size() * 8) return false;
-  for (std::size_t bit = 0; bit < bits; ++bit) {
-    if (((bytes[bit / 8] ^ network[bit / 8]) & (0x80U >> (bit % 8))) != 0) return false;
-  }
-  return true;
-}
-
 bool is_dialable(const std::string& host) {
-  if (const auto bytes = address_bytes(host); !bytes.empty()) {
-    return std::ranges::any_of(bytes, [](std::uint8_t byte) { return byte != 0; });
-  }
-  std::vector<std::string> labels;
-  boost::split(labels, host, [](char c) { return c == '.'; });
-  return host.size() <= 253 && std::ranges::all_of(labels, is_host_label);
+  if (!ip_family(host).empty()) return address_bytes(host).find_first_not_of('\0') != std::string::npos;
+  return host.size() <= 253 && std::ranges::all_of(split_at(host, '.'), is_host_label);
 }
 
 }  // namespace herald::listeners

@@ -26,8 +26,6 @@ std::string ip_family(const std::string& host);
 // in any order, and a new order must not look like a new address. Empty if there are none.
 std::string choose_host(const std::vector<std::string>& hosts, const std::vector<std::string>& families);
 
-bool in_cidr(const std::string& address, const std::string& cidr);
-
 // Whether a client could dial it: a well-formed name, or an address other than the wildcard.
 bool is_dialable(const std::string& host);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/address.h"
 #include "base/strings.h"
 #include "listeners/host.h"
 #include "listeners/listener_type.h"
@@ -61,7 +62,7 @@ bool is_cidr(const std::string& text) {
   const auto slash = text.find('/');
   const std::string bits = slash == std::string::npos ? "" : text.substr(slash + 1);
   return !bits.empty() && bits.size() <= 3 && bits.find_first_not_of(decimal_digits) == std::string::npos &&
-         in_cidr(text.substr(0, slash), text);
+         !ip_family(text.substr(0, slash)).empty() && in_cidr(text.substr(0, slash), text);
 }
 
 class ListenerRules {

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <set>
 
+#include "base/address.h"
 #include "base/error.h"
 #include "base/strings.h"
-#include "pki/address.h"
 #include "pki/x509.h"
 
 namespace herald::pki {

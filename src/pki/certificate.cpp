@@ -7,10 +7,10 @@
 #include <array>
 #include <map>
 
+#include "base/address.h"
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/strings.h"
-#include "pki/address.h"
 #include "pki/x509.h"
 
 namespace herald::pki {

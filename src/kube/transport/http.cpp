@@ -7,9 +7,9 @@
 #include <boost/asio/steady_timer.hpp>
 #include <future>
 
+#include "base/address.h"
 #include "base/error.h"
 #include "kube/transport/route.h"
-#include "pki/address.h"
 
 namespace herald::kube {
 namespace {
@@ -81,7 +81,7 @@ struct Transport::Shared {
     options.set_max_redirects(0);
     // This is an idle timer, which would end quiet watches. Each call has a deadline instead.
     options.set_timeout(std::chrono::hours(24));
-    options.set_tlsext_sni_enabled(pki::address_bytes(route.trust()->server_name()).empty());
+    options.set_tlsext_sni_enabled(address_bytes(route.trust()->server_name()).empty());
     options.set_ssl_context_callback([trust = route.trust(), wanted](boost::asio::ssl::context& context) {
       trust->configure(context.native_handle(), wanted);
     });

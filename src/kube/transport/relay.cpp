@@ -6,10 +6,10 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/write.hpp>
 
+#include "base/address.h"
 #include "base/error.h"
 #include "base/hash.h"
 #include "kube/transport/trust.h"
-#include "pki/address.h"
 
 namespace herald::kube {
 namespace {
@@ -48,7 +48,7 @@ void tunnel_by_socks(Wire& wire, const Url& proxy, const Url& server) {
   } else if (choice[1] != anonymous) {
     throw Error({.cause = "it wants a login"});
   }
-  const std::string address = pki::address_bytes(server.host);
+  const std::string address = address_bytes(server.host);
   wire.write(
       std::string{version, connect, 0} +
       (address.empty() ? by_name + with_length(server.host) : (address.size() == 4 ? ipv4 : ipv6) + address) +

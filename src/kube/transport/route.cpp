@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "base/address.h"
 #include "base/error.h"
-#include "pki/address.h"
 
 namespace herald::kube {
 
@@ -27,7 +27,7 @@ Route::Route(const Config& config)
 std::vector<std::pair<std::string, std::string>> Route::headers(const Request& request) const {
   auto headers = impersonation_;
   // cpprestsdk sends Host as the TLS server name, port and all.
-  const bool by_name = secure() && pki::address_bytes(trust_->server_name()).empty();
+  const bool by_name = secure() && address_bytes(trust_->server_name()).empty();
   headers.emplace_back("Host", by_name ? trust_->server_name() : server_.authority());
   headers.emplace_back("User-Agent", "herald");
   headers.emplace_back("Accept", request.accept);

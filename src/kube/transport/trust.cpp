@@ -2,7 +2,7 @@
 
 #include <openssl/ssl.h>
 
-#include "pki/address.h"
+#include "base/address.h"
 
 namespace herald::kube {
 
@@ -28,7 +28,7 @@ void Trust::configure(SSL_CTX* context, const pki::KeyPair& pair) {
 
   X509_VERIFY_PARAM* wanted = SSL_CTX_get0_param(context);
   X509_VERIFY_PARAM_set_hostflags(wanted, X509_CHECK_FLAG_NEVER_CHECK_SUBJECT);
-  const bool named = pki::address_bytes(server_name_).empty()
+  const bool named = address_bytes(server_name_).empty()
                          ? X509_VERIFY_PARAM_set1_host(wanted, server_name_.data(), server_name_.size()) == 1
                          : X509_VERIFY_PARAM_set1_ip_asc(wanted, server_name_.c_str()) == 1;
   pki::require(named && !server_name_.empty(), "set the server's name");

@@ -2,8 +2,8 @@
 
 #include <boost/asio/connect.hpp>
 
+#include "base/address.h"
 #include "base/error.h"
-#include "pki/address.h"
 
 namespace herald::kube {
 
@@ -36,7 +36,7 @@ void Wire::connect(const Url& url) {
 
 void Wire::start_tls(boost::asio::ssl::context& context, const std::string& server_name) {
   tls_.emplace(socket_, context);
-  if (pki::address_bytes(server_name).empty())
+  if (address_bytes(server_name).empty())
     SSL_set_tlsext_host_name(tls_->native_handle(), server_name.c_str());
   const Failure failure = await([&](const Done& done) {
     tls_->async_handshake(boost::asio::ssl::stream_base::client,

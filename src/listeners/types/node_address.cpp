@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/address.h"
 #include "listeners/host.h"
 #include "listeners/names.h"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "pki/address.h"
+#include "base/address.h"
 
 namespace herald::doctor {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 using namespace std::string_view_literals;
 
 std::string ip_bytes(std::string_view ip) {
-  const std::string bytes = pki::address_bytes(ip.substr(0, ip.find('%')));
+  const std::string bytes = address_bytes(ip.substr(0, ip.find('%')));
   return bytes.starts_with("\0\0\0\0\0\0\0\0\0\0\xff\xff"sv) ? bytes.substr(12) : bytes;
 }
 

@@ -54,20 +54,25 @@ void compare_objects(const Snapshot& snapshot, const Bodies& before, const Bodie
 void compare_pods(const cluster::World& world, const Decision& begun, const Decision& ended,
                   Forecast& forecast) {
   const auto& spec = world.cluster->spec;
+  std::set<std::string> staying;
   for (const auto& member : begun.members) {
     const std::string pod = listeners::pod_name(spec, member.id);
     const bool exists = world.objects.contains({Kind::pod, pod});
     const bool stays = ended.plans.contains(member.id);
+    if (stays) staying.insert(pod);
     if (!exists && stays && !spec.existing) forecast.created.push_back({"Pod", pod});
-    if (!exists) continue;
-    if (!stays) {
-      forecast.removed.push_back({"Pod", pod});
-      forecast.notes.push_back(
-          pod + (member.broker ? " leaves once its replicas have been moved" : " leaves the quorum first") +
-          "; its volume is kept");
-    }
-    if (!member.outdated.empty() && !member.pod->terminating)
+    if (exists && !member.outdated.empty() && !member.pod->terminating)
       forecast.restarts.push_back({member.id, pod, member.outdated});
+  }
+  for (const auto& [key, object] : world.objects) {
+    const auto& [kind, pod] = key;
+    const bool broker = pod.starts_with(listeners::broker_set_name(spec) + "-");
+    const bool is_node = broker || pod.starts_with(listeners::controller_set_name(spec) + "-");
+    if (kind != Kind::pod || !is_node || object->terminating || staying.contains(pod)) continue;
+    forecast.removed.push_back({"Pod", pod});
+    forecast.notes.push_back(
+        pod + (broker ? " leaves once its replicas have been moved" : " leaves the quorum first") +
+        "; its volume is kept");
   }
   for (const auto& [claim, size] : begun.claim_sizes)
     forecast.changed.push_back({cluster::info(Kind::claim).name, claim});

@@ -1,10 +1,12 @@
-#include "pki/address.h"
+#include "base/address.h"
 
 #include <arpa/inet.h>
 
 #include <array>
 
-namespace herald::pki {
+#include "base/strings.h"
+
+namespace herald {
 
 std::string address_bytes(std::string_view host) {
   const std::string bare(host.starts_with('[') && host.ends_with(']') ? host.substr(1, host.size() - 2)
@@ -23,4 +25,18 @@ std::string address_text(std::string_view bytes) {
   return text.data();
 }
 
-}  // namespace herald::pki
+bool in_cidr(std::string_view host, std::string_view cidr) {
+  const std::string address = address_bytes(host);
+  const auto slash = cidr.find('/');
+  const std::string network = address_bytes(cidr.substr(0, slash));
+  const int width = static_cast<int>(network.size()) * 8;
+  const int bits =
+      slash == std::string_view::npos ? width : whole_number(cidr.substr(slash + 1)).value_or(-1);
+  if (network.empty() || network.size() != address.size() || bits < 0 || bits > width) return false;
+  for (int bit = 0; bit < bits; ++bit) {
+    if (((address[bit / 8] ^ network[bit / 8]) & (0x80 >> (bit % 8))) != 0) return false;
+  }
+  return true;
+}
+
+}  // namespace herald
