@@ -1,7 +1,8 @@
 find_package(cpprestsdk REQUIRED)
+find_package(ZLIB REQUIRED)
 
 herald_library(kube herald_base herald_pki)
-target_link_libraries(herald_kube PRIVATE cpprestsdk::cpprest OpenSSL::SSL Boost::headers)
+target_link_libraries(herald_kube PRIVATE cpprestsdk::cpprest OpenSSL::SSL Boost::headers ZLIB::ZLIB)
 # cpprestsdk's U() macro breaks every header after it.
 target_compile_definitions(herald_kube PRIVATE _TURN_OFF_PLATFORM_STRING)
 

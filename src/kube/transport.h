@@ -32,14 +32,15 @@ struct Response {
   bool ok() const { return status / 100 == 2; }
 };
 
-// Binary messages. Both directions hold little, and wait when that is full. Thread-safe.
+// Bytes, cut into binary messages anywhere. Both directions hold little, and wait when that is full.
+// Thread-safe.
 class WebSocket {
  public:
   // Waits a few seconds for what is unsent.
   virtual ~WebSocket() = default;
   // Both return false once the connection has ended.
-  virtual bool receive(std::string& message) = 0;
-  virtual bool send(std::string message) = 0;
+  virtual bool receive(std::string& bytes) = 0;
+  virtual bool send(std::string_view bytes) = 0;
   virtual void close() = 0;
 };
 

@@ -1,12 +1,11 @@
 """herald forward and herald doctor on the outside host, which has no route to the pods."""
 
-import contextlib
 import json
-import os
 import uuid
 
 import pytest
-from harness import Client, Load, assert_java_round_trip, assert_reaches_every_broker, eventually, outside, run
+from harness import Load, assert_java_round_trip, assert_reaches_every_broker, eventually, outside, run
+from harness.cli import command, forward
 from harness.clients import scratch_file
 
 pytestmark = pytest.mark.soak
@@ -31,27 +30,6 @@ LOGIN = {"user": "app", "password": PASSWORD}
 def events(cluster, namespace):
     namespace.put_secret("logins", {"app": PASSWORD})
     return cluster.apply(SPEC).wait()
-
-
-def command(events, *arguments):
-    return os.environ["HERALD"], *arguments, "--namespace", events.namespace.name, "--timeout", 60, "-o", "json"
-
-
-@contextlib.contextmanager
-def forward(events, *arguments, **security):
-    """Yields a client with the address and the authority that were printed."""
-    with outside.background(*command(events, "forward", *arguments)) as process:
-        eventually(lambda: "}\n" in process.output() or process.poll() is not None)
-        assert process.poll() is None, process.output()
-        settings = json.loads(next(line for line in process.output().splitlines() if line.startswith("{")))["settings"]
-        client = Client(settings["bootstrap.servers"], ca=settings.get("ssl.truststore.certificates", ""), **security)
-        assert client.librdkafka_settings()["security.protocol"] == settings["security.protocol"]
-        try:
-            yield client
-        finally:
-            print(process.output())
-        process.terminate()
-        assert process.wait(60) == 0
 
 
 def assert_fully_usable(client, brokers):

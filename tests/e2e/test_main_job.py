@@ -15,6 +15,7 @@ from harness import (
     outside,
     watching,
 )
+from harness.cli import forward
 from harness.first_hour import Newcomer
 
 APPS = {"name": "apps", "type": "internal", "port": 9092}
@@ -128,6 +129,15 @@ def test_forwarded_ports_reach_brokers_that_all_listen_on_9092(events, topic):
         in_cluster = client_of(events, "apps")
         assert in_cluster.bootstrap.endswith(":9092")
         assert "from the laptop" in in_cluster.consume(topic)
+
+
+def test_herald_forward_reaches_every_broker_and_delivers_a_clients_last_bytes(events, topic):
+    with forward(events, events.name, "--listener", "apps") as client:
+        assert_reaches_every_broker(client, client.metadata().brokers, topic)
+        client.create_topic("unacknowledged", partitions=1)
+        # kcat hangs up as soon as it has written these, with most of them still on their way.
+        client.kcat("-P", "-t", "unacknowledged", "-Xacks=0", input=("x" * 999 + "\n") * 10_000)
+        eventually(lambda: len(client.consume("unacknowledged", "%o")) == 10_000, timeout=60)
 
 
 def test_a_localhost_listener_is_closed_to_the_network(events):

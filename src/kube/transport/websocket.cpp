@@ -4,7 +4,6 @@
 #include <boost/asio/steady_timer.hpp>
 #include <boost/beast/websocket/stream.hpp>
 #include <condition_variable>
-#include <deque>
 #include <mutex>
 #include <thread>
 
@@ -59,24 +58,16 @@ void async_teardown(boost::beast::role_type, WireStream& stream, Handler handler
                     boost::beast::bind_front_handler(std::move(handler), Wire::Failure()));
 }
 
-// Messages on their way between two threads.
-struct MessageQueue {
-  bool full() const { return bytes >= 262'144 || messages.size() >= 1024; }
+// Bytes on their way between two threads. They are taken all at once, as a hand-over costs more than a copy.
+struct Backlog {
+  bool full() const { return bytes.size() >= 131'072; }
 
-  void push(std::string message) {
-    bytes += message.size();
-    messages.push_back(std::move(message));
+  void take(std::string& into) {
+    into.clear();
+    into.swap(bytes);
   }
 
-  std::string pop() {
-    std::string message = std::move(messages.front());
-    messages.pop_front();
-    bytes -= message.size();
-    return message;
-  }
-
-  std::deque<std::string> messages;
-  std::size_t bytes = 0;
+  std::string bytes;
   bool idle = false;  // the socket's side waits to be woken
 };
 
@@ -126,24 +117,24 @@ class BeastSocket : public WebSocket {
     outbound_.idle = true;
     read_next();
     ping_later();
-    thread_ = std::thread([this] { wire_.loop().run(); });
+    thread_ = std::thread([this] { serve(); });
     return {.status = 101};
   }
 
-  bool receive(std::string& message) override {
+  bool receive(std::string& bytes) override {
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, [this] { return !inbound_.messages.empty() || ended_ || closing_; });
-    if (closing_ || inbound_.messages.empty()) return false;
-    message = inbound_.pop();
-    if (inbound_.messages.empty()) wake(inbound_, &BeastSocket::read_next);
+    changed_.wait(lock, [this] { return !inbound_.bytes.empty() || ended_ || closing_; });
+    if (closing_ || inbound_.bytes.empty()) return false;
+    inbound_.take(bytes);
+    wake(inbound_, &BeastSocket::read_next);
     return true;
   }
 
-  bool send(std::string message) override {
+  bool send(std::string_view bytes) override {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [this] { return !outbound_.full() || unwritable_ || closing_; });
     if (unwritable_ || closing_) return false;
-    outbound_.push(std::move(message));
+    outbound_.bytes += bytes;
     wake(outbound_, &BeastSocket::write_next);
     return true;
   }
@@ -157,43 +148,49 @@ class BeastSocket : public WebSocket {
   }
 
  private:
-  void wake(MessageQueue& queue, void (BeastSocket::*resume)()) {
-    if (std::exchange(queue.idle, false))
+  // The other threads hear of a change once the work at hand is done, and not of each small message.
+  void serve() {
+    constexpr int most_steps = 64;
+    while (wire_.loop().run_one() > 0) {
+      for (int step = 0; step < most_steps && wire_.loop().poll_one() > 0;) ++step;
+      changed_.notify_all();
+    }
+  }
+
+  void wake(Backlog& backlog, void (BeastSocket::*resume)()) {
+    if (std::exchange(backlog.idle, false))
       boost::asio::post(wire_.loop(), [this, resume] { (this->*resume)(); });
   }
 
   void read_next() {
     stream_.async_read(arriving_, [this](const Wire::Failure& failure, std::size_t) {
-      std::string message(static_cast<const char*>(arriving_.data().data()), arriving_.size());
-      arriving_.clear();
       std::unique_lock lock(mutex_);
       if (failure) ended_ = unwritable_ = true;
       // While closing, reading goes on: unread bytes would reset the connection and lose what we sent.
-      if (!failure && !closing_) inbound_.push(std::move(message));
+      if (!failure && !closing_)
+        inbound_.bytes.append(static_cast<const char*>(arriving_.data().data()), arriving_.size());
+      arriving_.clear();
       inbound_.idle = !failure && !closing_ && inbound_.full();
       const bool more = !failure && !inbound_.idle;
       lock.unlock();
-      changed_.notify_all();
       if (more) read_next();
     });
   }
 
   void write_next() {
     std::unique_lock lock(mutex_);
-    if (outbound_.messages.empty()) {
+    if (outbound_.bytes.empty()) {
       outbound_.idle = !closing_;
       if (closing_)
         stream_.async_close(boost::beast::websocket::close_code::normal, [](const Wire::Failure&) {});
       return;
     }
-    leaving_ = outbound_.pop();
+    outbound_.take(leaving_);
     lock.unlock();
-    changed_.notify_all();
     stream_.async_write(boost::asio::buffer(leaving_), [this](const Wire::Failure& failure, std::size_t) {
       if (!failure) return write_next();
       const std::lock_guard relock(mutex_);
       unwritable_ = true;
-      changed_.notify_all();
     });
   }
 
@@ -216,8 +213,8 @@ class BeastSocket : public WebSocket {
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  MessageQueue inbound_;
-  MessageQueue outbound_;
+  Backlog inbound_;
+  Backlog outbound_;
   bool closing_ = false;
   bool unwritable_ = false;
   bool ended_ = false;

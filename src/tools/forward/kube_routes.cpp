@@ -27,19 +27,20 @@ void pump_to_pod(int near, kube::PortForward& pod) {
   } catch (const Error&) {
     return;  // the other direction still has the last bytes, and the reason, to deliver
   }
-  pod.close();
+  pod.finish();
 }
 
 void pump_from_pod(kube::PortForward& pod, int near) {
   std::vector<char> buffer(pump_buffer_size);
   try {
+    // To the end even if nobody listens, as the client's last bytes may still be on their way.
     while (const std::size_t size = pod.read(buffer)) {
-      if (send(near, buffer.data(), size, MSG_NOSIGNAL) != static_cast<ssize_t>(size)) break;
+      if (send(near, buffer.data(), size, MSG_NOSIGNAL) != static_cast<ssize_t>(size))
+        shutdown(near, SHUT_WR);
     }
   } catch (const Error& error) {
     notify(kafka::printable(error.what()));
   }
-  pod.close();
   shutdown(near, SHUT_RDWR);
 }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <future>
+
 #include "kafka/connection.h"
 #include "tools/client/capacity.h"
 #include "tools/forward/conversation.h"
@@ -81,11 +83,10 @@ std::unique_ptr<kafka::Socket> Proxy::connect(const Target& target) const {
 
 // A port-forward to a stopped broker fails only once bytes flow, and by then they would be the client's.
 void Proxy::require_answer(const Target& target) const {
-  auto socket = connect(target);
   if (!settings_.tls) {
-    const kafka::Connection greeted(std::move(socket), {});
-  } else if (mode_ == Mode::tunnel) {
-    socket->secure({.verify_name = false, .verify_chain = false});
+    const kafka::Connection greeted(connect(target), {});
+  } else if (mode_ == Mode::tunnel) {  // otherwise connect() shakes hands itself
+    connect(target)->secure({.verify_name = false, .verify_chain = false});
   }
 }
 
@@ -95,8 +96,12 @@ std::unique_ptr<kafka::Socket> Proxy::connect_to_any() {
   for (std::size_t tried = 1;; ++tried) {
     const std::size_t index = (first + tried - 1) % entrances.size();
     try {
-      if (tried < entrances.size() && !entrances[index].pod.empty()) require_answer(entrances[index]);
-      auto socket = connect(entrances[index]);
+      const Target& entrance = entrances[index];
+      auto answered = std::async(std::launch::async, [&] {
+        if (tried < entrances.size() && !entrance.pod.empty()) require_answer(entrance);
+      });
+      auto socket = connect(entrance);
+      answered.get();
       last_entrance_ = index;
       return socket;
     } catch (const Error&) {

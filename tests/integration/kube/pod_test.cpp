@@ -9,50 +9,40 @@
 namespace herald::kube {
 namespace {
 
-// RFC 6455, written apart from the client's library.
-bool send_frame(const Peer& peer, char channel, const std::string& bytes) {
-  const std::size_t size = bytes.size() + 1;
-  const std::string length = size < 126
-                                 ? std::string{static_cast<char>(size)}
-                                 : std::string{126, static_cast<char>(size >> 8), static_cast<char>(size)};
-  return peer.write('\x82' + length + channel + bytes);
+// SPDY/3.1, written apart from the client's. The API server takes it out of the WebSocket.
+constexpr char errors = 1, data = 3, fin = 1;
+
+bool send_frame(const Peer& peer, char stream, const std::string& bytes, char flags = 0) {
+  const std::size_t size = bytes.size();
+  const std::string length{static_cast<char>(size >> 16), static_cast<char>(size >> 8),
+                           static_cast<char>(size)};
+  return peer.write(std::string{0, 0, 0, stream, flags} + length + bytes);
 }
 
 // Empty at the end.
 std::string receive_frame(const Peer& peer) {
-  const std::string head = peer.read(2);
-  if (head.size() < 2 || head[0] == '\x88') return {};
-  std::size_t size = head[1] & 0x7f;
-  if (size >= 126) {
-    for (const unsigned char byte : peer.read(std::exchange(size, 0) == 126 ? 2 : 8)) size = size << 8 | byte;
-  }
-  const std::string mask = peer.read(4);
-  std::string payload = peer.read(size);
-  char* bytes = payload.data();
-  const char* key = mask.data();
-  for (std::size_t i = 0, end = payload.size(); i < end; ++i)
-    bytes[i] = static_cast<char>(bytes[i] ^ key[i % 4]);
-  return head[0] == '\x82' ? payload.substr(1) : receive_frame(peer);
+  std::size_t size = 0;
+  const std::string head = peer.read(8);
+  if (head.size() < 8) return {};
+  for (const unsigned char byte : head.substr(5)) size = size << 8 | byte;
+  return peer.read(size);
 }
 
 void accept_forward(const Peer& peer) {
-  const std::string header = peer.read_header();
-  EXPECT_THAT(header, testing::ContainsRegex("ports?=9092"));
-  const std::string key =
-      header.substr(header.find("-Key: ") + 6, 24) + "258EAFA5-E914-47DA-95CA-C5AB0DC85B11";
-  std::string digest(SHA_DIGEST_LENGTH, '\0');
-  SHA1(reinterpret_cast<const unsigned char*>(key.data()), key.size(),
-       reinterpret_cast<unsigned char*>(digest.data()));
+  EXPECT_THAT(peer.read_header(), HasSubstr("Upgrade: SPDY/3.1"));
   peer.write(
-      "HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
-      "Sec-WebSocket-Protocol: v4.channel.k8s.io\r\nSec-WebSocket-Accept: " +
-      base64_encode(digest) + "\r\n\r\n");
-  for (const char channel : {'\0', '\1'}) send_frame(peer, channel, "\x84\x23");
+      "HTTP/1.1 101 Switching Protocols\r\nUpgrade: SPDY/3.1\r\nConnection: Upgrade\r\n"
+      "X-Stream-Protocol-Version: portforward.k8s.io\r\n\r\n");
+  for (const char stream : {errors, data}) {
+    EXPECT_THAT(receive_frame(peer),
+                testing::AllOf(HasSubstr(stream == data ? "data" : "error"), HasSubstr("9092")));
+    peer.write(std::string{'\x80', 3, 0, 2, 0, 0, 0, 4, 0, 0, 0, stream});
+  }
 }
 
 void echo_forward(const Peer& peer) {
   accept_forward(peer);
-  for (std::string bytes; !(bytes = receive_frame(peer)).empty() && send_frame(peer, 0, bytes);) {
+  for (std::string bytes; !(bytes = receive_frame(peer)).empty() && send_frame(peer, data, bytes);) {
   }
 }
 
@@ -102,26 +92,40 @@ TEST_F(RealPod, ForwardsBothWaysAndHoldsTheWriterBackForASlowReader) {
   EXPECT_EQ(intact, blocks);
 }
 
-TEST_F(RealPod, SendsWhatWasWrittenBeforeCloseAndWakesTheReader) {
-  std::atomic<std::size_t> received = 0;
-  const FakeServer kubelet([&](const Peer& peer) {
+TEST_F(RealPod, StaysConnectedUntilTheNodeHasTakenTheLastBytes) {
+  const FakeServer kubelet([](const Peer& peer) {
     accept_forward(peer);
+    std::size_t received = 0;
     for (std::string bytes; !(bytes = receive_frame(peer)).empty();) received += bytes.size();
+    send_frame(peer, data, std::to_string(received), fin);
+    send_frame(peer, errors, "", fin);
+    peer.wait_for_hangup();
   });
   run_on(kubelet);
   PortForward forward(client, space, "p", 9092);
-  const std::jthread reader([&] { EXPECT_EQ(read_up_to(forward, 1), ""); });
+  const std::jthread reader([&] { EXPECT_EQ(read_up_to(forward, 100), "200000"); });
   forward.write(std::string(200'000, 'x'));
-  forward.close();
+  forward.finish();
   EXPECT_THROW(forward.write("late"), Error);
-  EXPECT_TRUE(eventually([&] { return received == 200'000; }));
+}
+
+TEST_F(RealPod, GivesUpOnANodeThatNeverEnds) {
+  const FakeServer kubelet([](const Peer& peer) {
+    accept_forward(peer);
+    peer.wait_for_hangup();
+  });
+  run_on(kubelet);
+  PortForward forward(client, space, "p", 9092);
+  const std::jthread writer([&] { forward.finish(); });
+  EXPECT_EQ(read_up_to(forward, 1), "");
 }
 
 TEST_F(RealPod, ReportsWhyAForwardFails) {
   const FakeServer kubelet([](const Peer& peer) {
     accept_forward(peer);
-    send_frame(peer, 0, "last");
-    send_frame(peer, 1, "connection refused");
+    send_frame(peer, data, "last", fin);
+    send_frame(peer, errors, "connection refused");
+    peer.wait_for_hangup();
   });
   run_on(kubelet);
   PortForward forward(client, space, "p", 9092);
@@ -135,11 +139,26 @@ TEST_F(RealPod, ReportsWhyAForwardFails) {
 }
 
 TEST(PortForward, ChecksTheServerAndReachesIpv6) {
-  const FakeServer server({.ipv6 = true}, echo_forward);
+  const FakeServer server({.ipv6 = true}, [](const Peer& peer) {
+    const std::string header = peer.read_header();
+    const std::string key =
+        header.substr(header.find("-Key: ") + 6, 24) + "258EAFA5-E914-47DA-95CA-C5AB0DC85B11";
+    std::string digest(SHA_DIGEST_LENGTH, '\0');
+    SHA1(reinterpret_cast<const unsigned char*>(key.data()), key.size(),
+         reinterpret_cast<unsigned char*>(digest.data()));
+    peer.write(
+        "HTTP/1.1 101 Switching Protocols\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+        "Sec-WebSocket-Accept: " +
+        base64_encode(digest) + "\r\n\r\n");
+    // Frames may be cut anywhere, so each byte gets a message of its own.
+    for (const char byte : std::string{0, 0, 0, data, 0, 0, 0, 5} + "hello")
+      peer.write(std::string{'\x82', 1, byte});
+    peer.write(std::string{'\x88', 0});
+    peer.wait_for_hangup();
+  });
   Config config = server.config();
   PortForward forward(Client(config), "n", "p", 9092);
-  forward.write("hello");
-  EXPECT_EQ(read_up_to(forward, 5), "hello");
+  EXPECT_EQ(read_up_to(forward, 6), "hello");
   config.tls_server_name = "another.example";
   EXPECT_THAT(failure_of([&] { PortForward(Client(config), "n", "p", 9092); }).message(),
               HasSubstr("not for another"));
