@@ -33,6 +33,9 @@ std::string text_at(const Json& root, const Keys&... keys) {
   return value_at<std::string>(root, keys...);
 }
 
+// Of a Kubernetes object.
+inline std::string name_of(const Json& object) { return text_at(object, "metadata", "name"); }
+
 // Never throws: text that is not UTF-8 is replaced.
 inline std::string dump(const Json& value, int indent = -1) {
   return value.dump(indent, ' ', false, Json::error_handler_t::replace);

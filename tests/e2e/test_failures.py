@@ -231,7 +231,7 @@ def test_herald_is_upgraded_and_uninstalled_with_no_restart(events, client, name
     image, addresses = lab.herald_image("upgraded"), events.advertised("public")
 
     def sidecar_image():
-        return namespace.get("statefulset", "events-broker")["spec"]["template"]["spec"]["initContainers"][0]["image"]
+        return namespace.get("statefulset", "events-broker")["spec"]["template"]["spec"]["containers"][1]["image"]
 
     with under_load(events, client) as seen:
         try:

@@ -86,7 +86,7 @@ def test_the_chart_and_the_image_run_the_main_job(release, installed, namespace,
     listener = {"name": "nodes", "type": "nodePort", "port": 9093, "insecure": True}
     cluster = Cluster(namespace, release.origin)
     cluster.apply({"controllers": {"replicas": 3, "combined": True}, "listeners": [listener]}).wait()
-    assert {pod["spec"]["initContainers"][0]["image"] for pod in cluster.pods().values()} == {IMAGE}
+    assert {pod["spec"]["containers"][1]["image"] for pod in cluster.pods().values()} == {IMAGE}
     assert_reaches_every_broker(cluster.client("nodes"), cluster.advertised("nodes"))
 
     before = cluster.pod_uids()

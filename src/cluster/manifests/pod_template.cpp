@@ -65,7 +65,6 @@ Json sidecar_container(const std::string& image) {
   Json container = restricted_container();
   container.update(Json::parse(R"({
     "name": "sidecar",
-    "restartPolicy": "Always",
     "command": ["/herald", "sidecar"],
     "env": [{"name": "POD_NAME", "valueFrom": {"fieldRef": {"fieldPath": "metadata.name"}}},
             {"name": "POD_UID", "valueFrom": {"fieldRef": {"fieldPath": "metadata.uid"}}},
@@ -114,8 +113,9 @@ Json pod_template(const Context& context, Role role) {
   })");
   Json& pod_spec = pod["spec"];
   pod_spec["serviceAccountName"] = service_account_name(spec);
-  pod_spec["initContainers"].push_back(sidecar_container(context.world.installation.sidecar_image));
   pod_spec["containers"].push_back(kafka_container(context, role));
+  // Not an init container: the kubelet takes up to a second to notice that one has started.
+  pod_spec["containers"].push_back(sidecar_container(context.world.installation.sidecar_image));
   pod_spec["volumes"] = sidecar_volumes();
   pod_spec["volumes"].push_back({{"name", "tmp"}, {"emptyDir", Json::object()}});
   for (const char* key : {"topology.kubernetes.io/zone", "kubernetes.io/hostname"}) {

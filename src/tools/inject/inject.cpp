@@ -19,7 +19,6 @@ namespace label = cluster::label;
 // Of the sidecar's container, and of the volume that it shares with Kafka's.
 constexpr const char* injected_name = "herald";
 
-std::string name_of(const Json& object) { return text_at(object, "metadata", "name"); }
 // Of the RoleBinding, and of the ServiceAccount where the pods had none.
 std::string access_name(const Json& set) { return name_of(set) + "-herald"; }
 
@@ -103,6 +102,7 @@ void add_named(const Json& set, Json& list, const Json& item) {
 Json merging_sidecar(const std::string& image) {
   Json sidecar = cluster::sidecar_container(image);
   sidecar["name"] = injected_name;
+  sidecar["restartPolicy"] = "Always";
   sidecar["command"].push_back("--merge");
   // Kafka's container waits for this, and so finds the start script.
   sidecar["startupProbe"] = {{"httpGet", {{"path", "/healthz"}, {"port", listeners::sidecar_port}}},
