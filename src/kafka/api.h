@@ -27,16 +27,23 @@ void require(const Outcome& outcome, const Connection& connection, const Api& ap
 // How long Kafka may work on a request, so that its own time-out arrives before ours.
 int work_time_ms(const Connection& connection);
 
-// Ends and sends the request, then returns read(Reader& reply).
+// Returns read(Reader& reply) for the request with this id.
 template <typename Read>
-auto ask(Connection& connection, const Api& api, Writer& request, Read read) {
-  const std::string reply = connection.call(api, connection.version_of(api), request.end().written());
+auto read_reply(Connection& connection, const Api& api, std::int32_t id, Read read) {
+  const std::string reply = connection.reply_to(api, id);
   try {
     Reader reader(reply, api.flexible);
     return read(reader);
   } catch (const Malformed& cause) {
     throw_malformed(connection, api, cause);
   }
+}
+
+// Ends and sends the request, then returns read(Reader& reply).
+template <typename Read>
+auto ask(Connection& connection, const Api& api, Writer& request, Read read) {
+  return read_reply(connection, api,
+                    connection.send(api, connection.version_of(api), request.end().written()), read);
 }
 
 inline constexpr std::size_t throttle_time_size = 4;

@@ -106,7 +106,7 @@ std::string Connection::receive(std::size_t size) {
   return bytes;
 }
 
-std::string Connection::call(const Api& api, std::int16_t version, std::string_view body) {
+std::int32_t Connection::send(const Api& api, std::int16_t version, std::string_view body) {
   if (!opening_) stream_->set_deadline(Clock::now() + timeout_);
   const std::int32_t id = correlation_id_;
   correlation_id_ = id % INT32_MAX + 1;
@@ -114,7 +114,10 @@ std::string Connection::call(const Api& api, std::int16_t version, std::string_v
   request.int16(api.key).int16(version).int32(id).string("herald");
   if (api.flexible) request.varint(0);
   stream_->write(Writer(false).bytes(request.raw(body).written()).written());
+  return id;
+}
 
+std::string Connection::reply_to(const Api& api, std::int32_t id) {
   const std::string start = receive(4);
   const auto size = static_cast<std::uint32_t>(Reader(start, false).int32());
   if (size > largest_reply_) throw stranger(address(), start, largest_reply_);
@@ -135,7 +138,7 @@ ApiVersions api_versions(Connection& connection) {
   const Api& api = api_versions_api;
   const std::string request = Writer().string("herald").string("1").end().take();
   for (std::int16_t version = api.versions.max;; --version) {
-    const std::string bytes = connection.call(api, version, request);
+    const std::string bytes = connection.reply_to(api, connection.send(api, version, request));
     try {
       Reader reply(bytes, true);
       const ErrorCode error = reply.error();

@@ -50,8 +50,10 @@ class Connection {
 
   // The newest version of a call that both sides speak.
   std::int16_t version_of(const Api& api) const;
-  // Sends a request's body and returns the reply's.
-  std::string call(const Api& api, std::int16_t version, std::string_view body);
+  // Sends a request's body, and returns its id. More may follow before its reply is read.
+  std::int32_t send(const Api& api, std::int16_t version, std::string_view body);
+  // The body of the next reply, which must answer that request.
+  std::string reply_to(const Api& api, std::int32_t id);
 
  private:
   std::string receive(std::size_t size);

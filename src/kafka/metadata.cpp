@@ -34,22 +34,40 @@ Topic read_topic(Reader& reply) {
   return topic;
 }
 
-}  // namespace
-
-Metadata metadata(Connection& connection, const std::optional<std::vector<std::string>>& topics) {
+Writer metadata_request(const std::optional<std::vector<std::string>>& topics) {
   Writer request;
   topics ? request.each(*topics, [&](const std::string& name) { request.string(name); }) : request.null();
   // No creating of topics, and no authorized operations for the cluster or the topics.
   request.int8(false).int8(false).int8(false);
-  return ask(connection, metadata_api, request, [](Reader& reply) {
-    Metadata result;
-    reply.skip(throttle_time_size);
-    reply.each([&] { result.brokers.push_back(read_node(reply)); });
-    result.cluster_id = reply.string();
-    result.controller = reply.int32();
-    reply.each([&] { result.topics.push_back(read_topic(reply)); });
-    return result;
-  });
+  return request;
+}
+
+Metadata read_metadata(Reader& reply) {
+  Metadata result;
+  reply.skip(throttle_time_size);
+  reply.each([&] { result.brokers.push_back(read_node(reply)); });
+  result.cluster_id = reply.string();
+  result.controller = reply.int32();
+  reply.each([&] { result.topics.push_back(read_topic(reply)); });
+  return result;
+}
+
+}  // namespace
+
+Metadata metadata(Connection& connection, const std::optional<std::vector<std::string>>& topics) {
+  Writer request = metadata_request(topics);
+  return ask(connection, metadata_api, request, read_metadata);
+}
+
+void sample_metadata(Connection connection, std::size_t count,
+                     const std::function<bool(const Metadata&)>& take) {
+  const std::string request = metadata_request(no_topics).end().take();
+  std::vector<std::int32_t> ids(count);
+  for (std::int32_t& id : ids)
+    id = connection.send(metadata_api, connection.version_of(metadata_api), request);
+  for (const std::int32_t id : ids) {
+    if (!take(read_reply(connection, metadata_api, id, read_metadata))) return;
+  }
 }
 
 Cluster describe_cluster(Connection& connection, Endpoints endpoints) {

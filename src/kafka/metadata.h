@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -45,6 +46,11 @@ inline const std::vector<std::string> no_topics;
 
 // Brokers only. Never creates a topic.
 Metadata metadata(Connection& connection, const std::optional<std::vector<std::string>>& topics);
+
+// Asks for it `count` times in one round trip, without topics. Passes on each reply until `take` returns
+// false.
+void sample_metadata(Connection connection, std::size_t count,
+                     const std::function<bool(const Metadata&)>& take);
 
 struct Cluster {
   std::string id;

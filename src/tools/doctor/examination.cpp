@@ -16,13 +16,14 @@ using namespace std::chrono_literals;
 
 // Topics name brokers that the list leaves out. So does the "controller", a running broker picked at random
 // for each reply, which finds those that hold no partition.
-void survey(kafka::Connection& connection, Examination& examination) {
+void survey(kafka::Connection connection, Examination& examination) {
   try {
     note_unlisted(kafka::metadata(connection, kafka::all_topics), examination);
     const auto enough = kafka::Clock::now() + 1s;
-    for (int draw = 0; draw < 40 && kafka::Clock::now() < enough; ++draw) {
-      note_unlisted(kafka::metadata(connection, kafka::no_topics), examination);
-    }
+    kafka::sample_metadata(std::move(connection), 40, [&](const kafka::Metadata& drawn) {
+      note_unlisted(drawn, examination);
+      return kafka::Clock::now() < enough;
+    });
   } catch (const kafka::Failure& failure) {
     examination.survey_failure = failure.problem().cause;
   }
@@ -77,11 +78,13 @@ Examination examine(const std::vector<kafka::Address>& bootstrap, const kafka::S
     if (visit && !entered.test_and_set()) {
       examination.entry = index;
       brokers = start_probes(visit->brokers, settings);
-      survey(visit->connection, examination);
-      // A lone address is no weak point if it is a balancer's.
-      if (bootstrap.size() == 1 && visit->brokers.size() > 1 && examination.survey_failure.empty()) {
+      // A lone address is no weak point if it is a balancer's. If a broker advertises it, its probe will
+      // tell.
+      if (bootstrap.size() == 1 && visit->brokers.size() > 1 &&
+          std::ranges::count(visit->brokers, bootstrap[0], &kafka::Node::address) == 0) {
         prober.identify(*visit);
       }
+      survey(std::move(visit->connection), examination);
     }
     return prober.result();
   };
@@ -92,6 +95,10 @@ Examination examine(const std::vector<kafka::Address>& bootstrap, const kafka::S
   }
   for (auto& probe : entries) examination.bootstrap.push_back(probe.get());
   for (auto& probe : brokers) examination.brokers.push_back(probe.get());
+  for (const Probe& broker : examination.brokers) {
+    if (broker.address == bootstrap[0])
+      examination.bootstrap[0].answered_as.insert(broker.answered_as.begin(), broker.answered_as.end());
+  }
   return examination;
 }
 
