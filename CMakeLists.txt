@@ -41,6 +41,7 @@ foreach(folder src/base src/listeners src/pki src/kube src/kafka src/cluster src
   endif()
 endforeach()
 
-if(HERALD_TESTS AND CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+# The fuzzers bring their own sanitizers.
+if(HERALD_TESTS AND CMAKE_CXX_COMPILER_ID STREQUAL Clang AND NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
   add_subdirectory(tests/fuzz)
 endif()

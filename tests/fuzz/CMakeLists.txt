@@ -1,7 +1,7 @@
 # ctest gives each target a short, seeded run. For a long one: build/tests/fuzz_yaml NEW_CORPUS_FOLDER tests/fuzz/seeds/yaml
 set(src ${PROJECT_SOURCE_DIR}/src)
 file(GLOB parsers CONFIGURE_DEPENDS
-  ${src}/base/error.cpp ${src}/base/strings.cpp ${src}/base/unicode.cpp ${src}/base/yaml*.cpp
+  ${src}/base/address.cpp ${src}/base/error.cpp ${src}/base/strings.cpp ${src}/base/unicode.cpp ${src}/base/yaml*.cpp
   ${src}/listeners/kafka_rules*.cpp ${src}/listeners/properties.cpp ${src}/tools/lint/variables.cpp)
 set(targets yaml properties variables)
 
@@ -25,3 +25,5 @@ foreach(target ${targets})
   add_test(NAME ${program} COMMAND ${program} -seed=1 -runs=5000 -max_len=512 -verbosity=0 -seed_inputs=${seeds})
   set_tests_properties(${program} PROPERTIES LABELS unit)
 endforeach()
+
+include(kafka.cmake)

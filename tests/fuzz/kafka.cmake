@@ -1,8 +1,4 @@
 # The code that reads a broker's bytes, under libFuzzer. For a longer run: build/tests/fuzz_kafka -max_total_time=600
-if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang" OR CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
-  return()
-endif()
-
 set(codec access configs connection error_names failure metadata partitions quorum sasl scram settings wire)
 list(TRANSFORM codec REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/kafka/\\0.cpp")
 add_executable(fuzz_kafka ${CMAKE_CURRENT_LIST_DIR}/kafka.cpp ${codec} ${PROJECT_SOURCE_DIR}/src/base/error.cpp
