@@ -9,7 +9,7 @@ from pathlib import Path
 
 from figures import HEADING, Bench
 
-sys.path.append(str(Path(__file__).resolve().parents[1] / "e2e"))
+sys.path += [str(Path(__file__).resolve().parents[1] / folder) for folder in ("e2e", "integration/cli")]
 
 # By module. The rows of one share their servers.
 GROUPS = {

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import shutil
 import socket
 import struct
 import tempfile
@@ -14,6 +13,7 @@ from figures import HERALD, Bench, memory, show, timed
 from harness.commands import background, eventually, run
 from harness.lab import inside
 from jvm import kafka, script
+from sshd import prepare_bastion
 from throughput import compare, forwarding
 
 BOOTSTRAP, TOPIC = "127.0.0.1:9100", "bulk"
@@ -54,22 +54,7 @@ def listens(port: int) -> bool:
 
 @contextlib.contextmanager
 def bastion(folder: Path) -> Iterator[None]:
-    """Runs sshd, and puts in the folder an ssh that knows it as "bastion"."""
-    for key in ("host", "user"):
-        run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", folder / key)
-    (folder / "known").write_text(f"127.0.0.1 {(folder / 'host.pub').read_text()}")
-    (folder / "config").write_text(
-        f"Host bastion\nHostName 127.0.0.1\nIdentityFile {folder}/user\nIdentitiesOnly yes\nIdentityAgent none\n"
-        f"UserKnownHostsFile {folder}/known\nBatchMode yes\n"
-    )
-    (folder / "ssh").write_text(f'#!/bin/sh\nexec {shutil.which("ssh")} -F {folder}/config "$@"\n')
-    (folder / "ssh").chmod(0o755)
-    (folder / "sshd_config").write_text(
-        f"ListenAddress 127.0.0.1\nHostKey {folder}/host\nAuthorizedKeysFile {folder}/user.pub\n"
-        "StrictModes no\nPasswordAuthentication no\nPidFile none\n"
-    )
-    Path("/run/sshd").mkdir(exist_ok=True)
-    with background("/usr/sbin/sshd", "-D", "-f", folder / "sshd_config"):
+    with background(*prepare_bastion(folder, "127.0.0.1")):
         eventually(lambda: listens(22))
         yield
 

@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import shutil
 import signal
 import subprocess
 from pathlib import Path
@@ -12,32 +11,16 @@ import pytest
 from brokers import PASSWORD, address, script, write_settings
 from kafka_wire import read_frame, reply, request, schema, scripted_broker, versions
 from network import CLIENT, HIDDEN, SERVER
-from programs import HERALD, run, wait_until
+from programs import HERALD, wait_until
+from sshd import prepare_bastion
 
 HIDDEN_BOOTSTRAP = address("hidden", host=HIDDEN)
 
 
 @pytest.fixture(scope="module")
 def bastion(server, tmp_path_factory):
-    """A folder with an `ssh` that knows the host "bastion", and that notes its process ids and arguments."""
     folder = tmp_path_factory.mktemp("ssh")
-    for key in ("host", "user"):
-        run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", folder / key)
-    (folder / "known").write_text(f"{SERVER} {(folder / 'host.pub').read_text()}")
-    (folder / "config").write_text(
-        f"Host bastion\nHostName {SERVER}\nIdentityFile {folder}/user\nIdentitiesOnly yes\nIdentityAgent none\n"
-        f"UserKnownHostsFile {folder}/known\nBatchMode yes\n"
-    )
-    (folder / "ssh").write_text(
-        f'#!/bin/sh\necho $$ "$@" >>{folder}/calls\nexec {shutil.which("ssh")} -F {folder}/config "$@"\n'
-    )
-    (folder / "ssh").chmod(0o755)
-    (folder / "sshd_config").write_text(
-        f"ListenAddress {SERVER}\nHostKey {folder}/host\nAuthorizedKeysFile {folder}/user.pub\n"
-        "StrictModes no\nPasswordAuthentication no\nPidFile none\n"
-    )
-    Path("/run/sshd").mkdir(exist_ok=True)
-    with server.background("/usr/sbin/sshd", "-D", "-f", folder / "sshd_config"):
+    with server.background(*prepare_bastion(folder, SERVER)):
         wait_until(lambda: server.listens(SERVER, 22), "sshd")
         yield folder
 
