@@ -28,9 +28,9 @@ Caches::Caches(const kube::Client& client, std::vector<std::string> namespaces, 
       gateways_(client, {.resource = cluster::gateways,
                          .slim =
                              [](const Json& gateway) {
-                               return Gateway{text_at(gateway, "metadata", "namespace") + "/" +
-                                                  text_at(gateway, "metadata", "name"),
-                                              cluster::read_gateway(gateway)};
+                               return Gateway{
+                                   text_at(gateway, "metadata", "namespace") + "/" + name_of(gateway),
+                                   cluster::read_gateway(gateway)};
                              },
                          .on_change =
                              [this](const auto* before, const auto* after) {

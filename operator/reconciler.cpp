@@ -81,7 +81,12 @@ bool Reconciler::pass(const std::string& key) {
     take_step(*world.cluster, decision, kafka);
     queue_.add_after(key, kafka.until_due(decision.patience));
   }
-  report(key, world, decision, writer);
+  if (writer.created() && !writer.failed()) {
+    // The new objects outdate this status already, and no write costs the API server more than it does.
+    queue_.add(key);
+  } else {
+    report(key, world, decision, writer);
+  }
   return !writer.failed();
 }
 

@@ -68,6 +68,7 @@ bool Writer::apply(const cluster::Manifests& manifests, bool guarded) {
       last = {wanted, cluster::read_object(manifest.kind, stored).content};
       caches_.put(manifest.kind, stored);
       ++written;
+      if (live == nullptr) created_ = true;
     }));
   }
   kube::run_parallel(writes);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <vector>
@@ -32,6 +33,7 @@ class Writer {
 
   // Those that the user must mend, in a fixed order.
   std::vector<Problem> refusals() const;
+  bool created() const { return created_; }
   bool failed() const { return !failed_kinds_.empty(); }
   bool failed(cluster::Kind kind) const { return failed_kinds_.contains(kind); }
 
@@ -44,6 +46,7 @@ class Writer {
   Caches& caches_;
   const cluster::World& world_;
   WriteLog& log_;
+  std::atomic<bool> created_ = false;
   std::mutex mutex_;
   std::map<cluster::ObjectKey, Problem> refusals_;
   std::set<cluster::Kind> failed_kinds_;

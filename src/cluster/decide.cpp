@@ -92,8 +92,8 @@ void add_manifests(const Context& context, const Authorities& authorities, const
   if (!spec.existing) decision.claim_sizes = claims_to_grow(context);
 }
 
-void schedule_survey(const Context& context, const Supplied& supplied, bool view_is_current,
-                     Decision& decision) {
+void schedule_survey(const Context& context, const Supplied& supplied, const Json& stored_status,
+                     bool view_is_current, Decision& decision) {
   const World& world = context.world;
   const auto& members = decision.members;
   const Verdict& verdict = decision.verdict;
@@ -109,8 +109,8 @@ void schedule_survey(const Context& context, const Supplied& supplied, bool view
   decision.survey = make_survey_request(context, members, needs);
   if (context.spec.existing) use_admin_access(supplied.admin, *decision.survey);
 
-  const Json stored = Json::parse(world.cluster->status_json);
-  const bool new_spec = value_at<std::int64_t>(stored, "observedGeneration") != world.cluster->generation;
+  const bool new_spec =
+      value_at<std::int64_t>(stored_status, "observedGeneration") != world.cluster->generation;
   decision.survey_is_due = verdict.survey || !world.view || world.view->pods != decision.survey->pods ||
                            (needs.reachability && !world.view->needs.reachability) ||
                            (new_spec && !view_is_current);
@@ -119,11 +119,11 @@ void schedule_survey(const Context& context, const Supplied& supplied, bool view
   const auto at_leisure = std::min(decision.patience, shortest_life / 12);
   const bool any_outdated =
       std::ranges::any_of(members, [](const Member& member) { return !member.outdated.empty(); });
-  if (at_rest && world.now > context.record.created + 30s) {
+  const auto left = context.record.created + wait_for_first_addresses - world.now;
+  if (at_rest && left < 0s) {
     decision.patience = at_leisure;
   } else if (!any_started && !any_outdated && !verdict.step && world.failures.empty()) {
     // There is no Kafka to ask. Watches bring all news but the end of the wait for first addresses.
-    const auto left = context.record.created + 30s - world.now;
     decision.patience = left >= 0s ? std::clamp(left, 2s, 10s) : at_leisure;
   } else {
     decision.patience = !any_started || verdict.blocked ? 2s : 1s;
@@ -166,10 +166,11 @@ Decision decide_for(const World& world, listeners::Spec spec) {
 
   add_plans(context, files, decision);
   add_manifests(context, authorities, supplied, decision);
-  schedule_survey(context, supplied, view_is_current, decision);
+  const Json stored_status = Json::parse(world.cluster->status_json);
+  schedule_survey(context, supplied, stored_status, view_is_current, decision);
   if (world.view || decision.survey->targets.empty()) {
-    decision.status =
-        make_status(context, decision.members, decision.plans, decision.verdict, supplied.problems);
+    decision.status = make_status(context, stored_status, decision.members, decision.plans, decision.verdict,
+                                  supplied.problems);
     // Otherwise the status would wait for a survey that is a minute away.
     decision.survey_is_due |=
         std::ranges::count(decision.status->conditions, "Checking", &Condition::reason) != 0;

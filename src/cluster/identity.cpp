@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/trim.hpp>
 
 #include "base/hash.h"
+#include "base/strings.h"
 #include "listeners/names.h"
 #include "listeners/node_settings.h"
 #include "listeners/settings.h"
@@ -31,8 +31,8 @@ int claimed_nodes(const World& world, const listeners::Spec& spec, int first_id)
   int count = 0;
   for (const auto& [key, object] : world.objects) {
     if (key.first != Kind::claim || !key.second.starts_with(prefix) || object->terminating) continue;
-    count =
-        std::max(count, static_cast<int>(std::strtol(key.second.c_str() + prefix.size(), nullptr, 10)) + 1);
+    if (const auto ordinal = whole_number(key.second.substr(prefix.size())))
+      count = std::max(count, *ordinal + 1);
   }
   return count;
 }
@@ -66,7 +66,7 @@ void choose_founders(const World& world, const listeners::Spec& spec, Record& re
 // For volumes whose record is lost, and whose cluster id the user has given back. They never found a quorum.
 Record recover_record(const World& world, const listeners::Spec& spec) {
   const std::string name = identity_secret_name(spec);
-  const std::string cluster_id = boost::trim_copy(lookup(world.secret_data(name), cluster_id_key));
+  const std::string cluster_id(trimmed(lookup(world.secret_data(name), cluster_id_key)));
   if (cluster_id.empty()) {
     throw Error({"Secret/" + name, "it is missing, and there are volumes that may hold this cluster's data",
                  fmt::format("restore it, or create it with the label {}={} and the key {}, set to the "
@@ -171,12 +171,7 @@ Record open_record(const World& world, const listeners::Spec& spec) {
 }
 
 std::vector<int> node_ids(const listeners::Spec& spec, const Record& record) {
-  std::vector<int> ids;
-  const int dedicated = spec.combined ? 0 : record.controllers;
-  ids.reserve(static_cast<std::size_t>(dedicated) + static_cast<std::size_t>(record.brokers));
-  for (int n = 0; n < dedicated; ++n) ids.push_back(listeners::first_controller_id + n);
-  for (int n = 0; n < record.brokers; ++n) ids.push_back(listeners::first_broker_id(spec) + n);
-  return ids;
+  return listeners::node_ids(spec, record.controllers, record.brokers);
 }
 
 std::string claim_name(const listeners::Spec& spec, int node_id) {

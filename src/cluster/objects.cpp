@@ -188,7 +188,7 @@ KafkaCluster read_kafka_cluster(const Json& manifest) {
 }
 
 listeners::NodeFacts read_node(const Json& manifest) {
-  listeners::NodeFacts node{.name = text_at(manifest, "metadata", "name"),
+  listeners::NodeFacts node{.name = name_of(manifest),
                             .labels = value_at<StringMap>(manifest, "metadata", "labels"),
                             .annotations = value_at<StringMap>(manifest, "metadata", "annotations")};
   // Nothing longer is a host name, and some controllers keep whole documents here.

@@ -15,8 +15,6 @@ namespace {
 
 using listeners::Plan;
 
-constexpr std::chrono::seconds wait_for_first_addresses{30};
-
 void add_node_settings(const Context& context, Plan& plan) {
   plan.settings =
       listeners::node_settings(context.spec, plan.node_id, context.facts, context.record.replication_factor);

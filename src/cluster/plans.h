@@ -7,6 +7,9 @@
 
 namespace herald::cluster {
 
+// A new cluster waits this long for its listeners' addresses, which spares its brokers a restart.
+inline constexpr std::chrono::seconds wait_for_first_addresses{30};
+
 struct NodePlans {
   listeners::Plan wanted;   // what the spec and the facts call for
   listeners::Plan current;  // what the node gets until it is its turn to restart

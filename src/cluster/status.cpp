@@ -127,13 +127,12 @@ const Json& stored_condition(const Json& status, const std::string& type) {
   return at(status, "no such field");
 }
 
-Condition progressing(const Context& context, const Verdict& verdict, const Obstacle& obstacle,
-                      const std::vector<Member>& members) {
+Condition progressing(const Context& context, const Json& stored, const Verdict& verdict,
+                      const Obstacle& obstacle, const std::vector<Member>& members) {
   const KafkaCluster& cluster = *context.world.cluster;
   if (cluster.paused)
     return {"Progressing", false, "Paused",
             fmt::format("remove the annotation {} to go on", annotation::pause)};
-  const Json stored = Json::parse(cluster.status_json);
   const Json& before = stored_condition(stored, "Progressing");
   // Between two surveys there is nothing new to say.
   if (verdict.survey && !verdict.step && text_at(before, "status") == "True") {
@@ -169,9 +168,8 @@ Condition internal_topics(const Context& context, const ClusterView& cluster) {
 }
 
 // What only a survey tells is kept from the stored status while Kafka does not answer.
-void add_surveyed(const Context& context, Status& status) {
+void add_surveyed(const Context& context, const Json& stored, Status& status) {
   const View* view = context.world.view.get();
-  const Json stored = Json::parse(context.world.cluster->status_json);
   if (view != nullptr && view->cluster) {
     status.fields["metadataVersion"] = metadata_version_name(view->cluster->metadata_level);
     status.conditions.push_back(internal_topics(context, *view->cluster));
@@ -203,7 +201,7 @@ void publish_listeners(Context& context, const std::vector<Member>& members) {
   }
 }
 
-Status make_status(const Context& context, const std::vector<Member>& members,
+Status make_status(const Context& context, const Json& stored, const std::vector<Member>& members,
                    const std::map<int, NodePlans>& plans, const Verdict& verdict,
                    std::vector<Problem> credential_problems) {
   const auto& spec = context.spec;
@@ -244,7 +242,7 @@ Status make_status(const Context& context, const std::vector<Member>& members,
 
   const bool ready = obstacle.first.reason.empty();
   status.conditions = {{"Ready", ready, ready ? "Advertised" : obstacle.first.reason, obstacle.first.message},
-                       progressing(context, verdict, obstacle, members),
+                       progressing(context, stored, verdict, obstacle, members),
                        {"Accepted", cluster.problems.empty(),
                         cluster.problems.empty() ? "Accepted" : "InvalidSpec", describe(cluster.problems)},
                        {"CredentialsValid", credential_problems.empty(),
@@ -257,7 +255,7 @@ Status make_status(const Context& context, const std::vector<Member>& members,
   if (spec.existing) {
     status.fields.erase("clusterId");
   } else {
-    add_surveyed(context, status);
+    add_surveyed(context, stored, status);
   }
   return status;
 }

@@ -21,7 +21,7 @@ struct Status {
 // Marks a listener published once every broker advertises it.
 void publish_listeners(Context& context, const std::vector<Member>& members);
 
-Status make_status(const Context& context, const std::vector<Member>& members,
+Status make_status(const Context& context, const Json& stored, const std::vector<Member>& members,
                    const std::map<int, NodePlans>& plans, const Verdict& verdict,
                    std::vector<Problem> credential_problems);
 

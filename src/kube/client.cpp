@@ -18,8 +18,7 @@ std::string write_target(const std::string& path, const WriteOptions& options) {
 }
 
 std::string own_path(const Resource& resource, const Json& object, const std::string& subresource = {}) {
-  return object_path(resource, text_at(object, "metadata", "namespace"), text_at(object, "metadata", "name"),
-                     subresource);
+  return object_path(resource, text_at(object, "metadata", "namespace"), name_of(object), subresource);
 }
 
 std::string successful_body(Session& session, const Request& request) {
@@ -39,8 +38,10 @@ Json successful_object(Session& session, const Request& request) {
 
 Request apply_request(const Resource& resource, const Json& object, const WriteOptions& options,
                       std::chrono::milliseconds timeout) {
+  // An apply refuses unknown fields regardless. Validation would only parse it again, for repeated keys.
   return {.method = "PATCH",
-          .target = write_target(own_path(resource, object, options.subresource), options) + "&force=true",
+          .target = write_target(own_path(resource, object, options.subresource), options) +
+                    "&force=true&fieldValidation=Ignore",
           .body = dump(object),
           .content_type = "application/apply-patch+yaml",
           .timeout = timeout};
@@ -83,9 +84,7 @@ void Client::list(const Resource& resource, const Query& query,
     }
     if (!response.ok()) throw error_of(request, response);
     JsonSplitter page(JsonSplitter::Shape::list, [&](const Json& item) {
-      if (seen.insert(text_at(item, "metadata", "namespace") + "/" + text_at(item, "metadata", "name"))
-              .second)
-        each(item);
+      if (seen.insert(text_at(item, "metadata", "namespace") + "/" + name_of(item)).second) each(item);
     });
     page.feed(response.body);
     token = text_at(page.envelope(), "metadata", "continue");
@@ -117,8 +116,7 @@ Json Client::apply(const Resource& resource, const Json& object, const WriteOpti
     const bool about_ports = resource == resources::services && options.subresource.empty() &&
                              error.code() == 422 && error.message().find("spec.ports") != std::string::npos;
     if (!about_ports) throw;
-    const auto live =
-        get(resource, text_at(object, "metadata", "namespace"), text_at(object, "metadata", "name"));
+    const auto live = get(resource, text_at(object, "metadata", "namespace"), name_of(object));
     if (!live) throw;
     return replace_ports(object, *live, options);
   }
@@ -141,8 +139,8 @@ Json Client::replace_ports(const Json& service, const Json& live, const WriteOpt
     if (at(owner, "manager") != field_manager || at(owner, "operation") != "Update")
       metadata["managedFields"].push_back(owner);
   }
-  return merge_patch(resources::services, text_at(service, "metadata", "namespace"),
-                     text_at(service, "metadata", "name"), {{"metadata", metadata}});
+  return merge_patch(resources::services, text_at(service, "metadata", "namespace"), name_of(service),
+                     {{"metadata", metadata}});
 }
 
 Json Client::merge_patch(const Resource& resource, const std::string& namespace_name, const std::string& name,

@@ -16,7 +16,7 @@ std::uint64_t version_of(const Json& object) {
 }
 
 std::pair<std::string, std::string> key_of(const Json& object) {
-  return {text_at(object, "metadata", "namespace"), text_at(object, "metadata", "name")};
+  return {text_at(object, "metadata", "namespace"), name_of(object)};
 }
 
 }  // namespace

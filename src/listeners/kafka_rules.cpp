@@ -1,12 +1,12 @@
 #include "listeners/kafka_rules.h"
 
-#include <arpa/inet.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <functional>
 #include <utility>
 
+#include "base/address.h"
 #include "base/strings.h"
 
 namespace herald::listeners {
@@ -23,10 +23,9 @@ constexpr const char* inter_protocol_key = "security.inter.broker.protocol";
 constexpr const char* voters_key = "controller.quorum.voters";
 constexpr const char* quorum_servers_key = "controller.quorum.bootstrap.servers";
 
-bool is_address_literal(int family, const std::string& host) {
-  in6_addr address{};
-  return inet_pton(family, (family == AF_INET6 ? host.substr(0, host.find('%')) : host).c_str(), &address) ==
-         1;
+bool is_ipv4(const ListenerAddress& listener) { return address_bytes(listener.host).size() == 4; }
+bool is_ipv6(const ListenerAddress& listener) {
+  return address_bytes(listener.host.substr(0, listener.host.find('%'))).size() == 16;
 }
 
 std::set<std::string> listener_names(const AddressList& listeners) {
@@ -193,11 +192,8 @@ class RuleCheck {
     std::map<int, AddressList> by_port;
     for (const auto& listener : list) by_port[listener.port].push_back(listener);
     for (const auto& [port, sharing] : by_port) {
-      const auto literals = [&listeners = sharing](int family) {
-        return std::ranges::count_if(listeners,
-                                     [=](const auto& one) { return is_address_literal(family, one.host); });
-      };
-      const bool dual_stack = sharing.size() == 2 && literals(AF_INET) == 1 && literals(AF_INET6) == 1;
+      const bool dual_stack = sharing.size() == 2 && std::ranges::any_of(sharing, is_ipv4) &&
+                              std::ranges::any_of(sharing, is_ipv6);
       if (port == 0 || sharing.size() == 1 || (dual_stack && version_ >= KafkaVersion{3, 6})) continue;
       std::ranges::find(list, sharing[1])->port = unused_port(list);
       add("duplicate-port", key,

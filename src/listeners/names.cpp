@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/replace.hpp>
+#include <numeric>
+
+#include "base/strings.h"
 
 namespace herald::listeners {
 
@@ -14,6 +16,14 @@ std::string broker_set_name(const Spec& spec) {
 std::string controller_set_name(const Spec& spec) { return spec.name + "-controller"; }
 
 int first_broker_id(const Spec& spec) { return spec.existing ? spec.existing->node_id_offset : 0; }
+
+std::vector<int> node_ids(const Spec& spec, int controllers, int brokers) {
+  const int dedicated = spec.combined ? 0 : controllers;
+  std::vector<int> ids(dedicated + brokers);
+  std::iota(ids.begin(), ids.begin() + dedicated, first_controller_id);
+  std::iota(ids.begin() + dedicated, ids.end(), first_broker_id(spec));
+  return ids;
+}
 
 std::string pod_name(const Spec& spec, int node_id) {
   if (!spec.existing && node_id >= first_controller_id) {
@@ -42,11 +52,11 @@ std::string bootstrap_entry_name(const Spec& spec, const Listener& listener) {
 }
 
 std::string kafka_listener_name(std::string_view name) {
-  return boost::to_upper_copy(boost::replace_all_copy(std::string(name), "-", "_"));
+  return upper_case(boost::replace_all_copy(std::string(name), "-", "_"));
 }
 
 std::string setting_prefix(std::string_view name) {
-  return fmt::format("listener.name.{}.", boost::to_lower_copy(kafka_listener_name(name)));
+  return fmt::format("listener.name.{}.", lower_case(kafka_listener_name(name)));
 }
 
 }  // namespace herald::listeners

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "listeners/spec.h"
 
@@ -16,6 +17,8 @@ std::string broker_set_name(const Spec& spec);
 std::string controller_set_name(const Spec& spec);
 
 int first_broker_id(const Spec& spec);
+// Dedicated controllers first, then brokers.
+std::vector<int> node_ids(const Spec& spec, int controllers, int brokers);
 std::string pod_name(const Spec& spec, int node_id);
 
 // Full DNS names. `subdomain` is the pods' headless Service, where that is not named after their StatefulSet.

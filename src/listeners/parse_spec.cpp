@@ -115,7 +115,7 @@ Pool parse_pool(const Json& json) {
 
 Spec parse_spec(const Json& manifest) {
   const Json& json = at(manifest, "spec");
-  Spec spec{.name = text_at(manifest, "metadata", "name"),
+  Spec spec{.name = name_of(manifest),
             .namespace_name = text_at(manifest, "metadata", "namespace"),
             .image = text_at(json, "image"),
             .metadata_version = text_at(json, "metadataVersion"),

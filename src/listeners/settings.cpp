@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <boost/algorithm/string/case_conv.hpp>
-
+#include "base/strings.h"
 #include "listeners/listener_type.h"
 #include "listeners/names.h"
 
@@ -71,7 +70,7 @@ bool is_controller(const Spec& spec, int node_id) {
 std::string sasl_mechanism(const Listener& listener) {
   const auto& authentication = listener.authentication;
   if (authentication.type == "custom") return authentication.mechanism;
-  return authentication.type.starts_with("scram-") ? boost::to_upper_copy(authentication.type) : "";
+  return authentication.type.starts_with("scram-") ? upper_case(authentication.type) : "";
 }
 
 std::string security_protocol(const Listener& listener) {

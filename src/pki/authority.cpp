@@ -29,6 +29,15 @@ void add_attribute(X509_NAME* name, int type, const std::string& value) {
       "set a subject");
 }
 
+// X509_set_pubkey would encode the key and decode it again, which takes longer than the rest of the work.
+bool set_public_key(X509* certificate, EVP_PKEY* key) {
+  unsigned char* point = nullptr;
+  const auto size = static_cast<int>(EVP_PKEY_get1_encoded_public_key(key, &point));
+  return size > 0 &&
+         X509_PUBKEY_set0_param(X509_get_X509_PUBKEY(certificate), OBJ_nid2obj(NID_X9_62_id_ecPublicKey),
+                                V_ASN1_OBJECT, OBJ_nid2obj(NID_X9_62_prime256v1), point, size) == 1;
+}
+
 Draft make_draft(const Subject& subject, Time now, Time end) {
   Draft draft;
   require(draft.certificate && draft.key, "make a key");
@@ -42,7 +51,7 @@ Draft make_draft(const Subject& subject, Time now, Time end) {
           BN_to_ASN1_INTEGER(serial.get(), X509_get_serialNumber(certificate)) &&
           ASN1_TIME_set(X509_getm_notBefore(certificate), Time::clock::to_time_t(now - clock_allowance)) &&
           ASN1_TIME_set(X509_getm_notAfter(certificate), Time::clock::to_time_t(end)) &&
-          X509_set_pubkey(certificate, draft.key.get()),
+          set_public_key(certificate, draft.key.get()),
       "draft a certificate");
   return draft;
 }
@@ -103,19 +112,28 @@ KeyPair make_authority(const Subject& subject, std::chrono::seconds lifetime, Ti
                {NID_key_usage, "critical,keyCertSign,cRLSign"}});
 }
 
-KeyPair issue(const KeyPair& authority, const Subject& subject, const std::vector<std::string>& names,
-              std::chrono::seconds lifetime, Time now) {
-  // Each is read once: in OpenSSL 3.0 that costs more than making a key and signing.
+struct Issuer::Parts {
+  X509Certificate certificate;
+  PrivateKey key;
+};
+
+Issuer::Issuer(const KeyPair& authority) {
   const std::string where = "the authority";
   auto chain = read_chain(authority.certificate, where);
-  const PrivateKey key = read_key(authority.key, where);
-  X509* issuer = find_owner(chain, key, where)->get();
+  PrivateKey key = read_key(authority.key, where);
+  X509Certificate certificate = std::move(*find_owner(chain, key, where));
+  parts_ = std::make_shared<Parts>(Parts{std::move(certificate), std::move(key)});
+}
+
+KeyPair Issuer::issue(const Subject& subject, const std::vector<std::string>& names,
+                      std::chrono::seconds lifetime, Time now) const {
+  X509* issuer = parts_->certificate.get();
   const Draft draft = make_draft(subject, now, end_of(lifetime, now));
   const ASN1_TIME* latest = X509_get0_notAfter(issuer);
   if (ASN1_TIME_compare(latest, X509_get0_notAfter(draft.certificate.get())) < 0)
     require(X509_set1_notAfter(draft.certificate.get(), latest), "draft a certificate");
   add_alternative_names(draft.certificate.get(), names);
-  return sign(draft, issuer, key.get(),
+  return sign(draft, issuer, parts_->key.get(),
               {{NID_basic_constraints, "critical,CA:FALSE"},
                {NID_key_usage, "critical,digitalSignature"},
                {NID_ext_key_usage, "serverAuth,clientAuth"}});

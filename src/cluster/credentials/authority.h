@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 
 #include "cluster/objects.h"
@@ -15,6 +16,10 @@ struct Authority {
     pki::KeyPair pair;  // without a key if only the certificate could be recovered
     Moment made;
     Moment expires;
+    mutable std::optional<pki::Issuer> read;
+
+    // Read on first use, as most passes issue nothing.
+    const pki::Issuer& issuer() const { return read ? *read : read.emplace(pair); }
   };
 
   Generation current;

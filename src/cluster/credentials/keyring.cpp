@@ -17,18 +17,18 @@ Keyring::Keyring(StringMap stored) : files_(std::move(stored)) {
 void Keyring::keep_issued(const std::string& file, const Authority& authority, Leaf leaf, Moment now) {
   // What a lost key signed stays while it fits, and what cannot wait is signed by its successor.
   const bool lost = authority.current.pair.key.empty();
-  const auto& issuer = lost ? authority.next : authority.current;
+  const auto& signer = lost ? authority.next : authority.current;
   Note& note = notes_[file];
   if (leaf.keep_names) leaf.names.insert(note.names.begin(), note.names.end());
-  const std::string issuer_digest = listeners::digest(issuer.pair.certificate);
+  const std::string issuer_digest = listeners::digest(signer.pair.certificate);
   const bool renews = leaf.lifetime.count() != 0;
   if (files_.contains(file) && (lost || note.issuer == issuer_digest) && note.names == leaf.names &&
       !(renews && is_due(note.made, note.expires, leaf.lifetime, now))) {
     return;
   }
-  const auto lifetime = renews ? leaf.lifetime : issuer.expires - issuer.made;
+  const auto lifetime = renews ? leaf.lifetime : signer.expires - signer.made;
   files_[file] =
-      join_pem(pki::issue(issuer.pair, leaf.subject, {leaf.names.begin(), leaf.names.end()}, lifetime, now));
+      join_pem(signer.issuer().issue(leaf.subject, {leaf.names.begin(), leaf.names.end()}, lifetime, now));
   note = {issuer_digest, std::move(leaf.names), now, now + lifetime};
 }
 

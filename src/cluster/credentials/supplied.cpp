@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/trim.hpp>
 
 #include "base/json.h"
+#include "base/strings.h"
 #include "cluster/credentials/keyring.h"
 
 namespace herald::cluster {
@@ -82,7 +82,7 @@ StringMap read_authentication(const Context& context, const Listener& listener) 
                    fmt::format("its key {} is not a SASL setting, or is set by the listener already", key),
                    "name each key after a setting, such as plain.sasl.jaas.config"});
     }
-    settings[key] = boost::trim_copy(value);
+    settings[key] = trimmed(value);
   }
   if (settings.empty())
     throw Error({"Secret/" + name, "it has no keys",

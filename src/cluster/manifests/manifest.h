@@ -14,7 +14,7 @@ struct Manifest {
   Json body;
   Json on_creation;  // a merge patch, dropped if the API server refuses it
 
-  std::string name() const { return text_at(body, "metadata", "name"); }
+  std::string name() const { return name_of(body); }
 };
 
 using Manifests = std::vector<Manifest>;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/strings.h"
 #include "cluster/steps/metadata_version.h"
 #include "cluster/steps/moves.h"
 #include "cluster/steps/next_step.h"
@@ -29,9 +30,9 @@ Strings too_widely_replicated(const listeners::Spec& spec, const Record& record,
   for (const std::string key : {"default.replication.factor", "offsets.topic.replication.factor",
                                 "transaction.state.log.replication.factor"}) {
     const auto configured = spec.config.find(key);
-    const long factor = configured == spec.config.end()
-                            ? record.replication_factor
-                            : std::strtol(configured->second.c_str(), nullptr, 10);
+    const int factor = configured == spec.config.end()
+                           ? record.replication_factor
+                           : whole_number(trimmed(configured->second)).value_or(0);
     if (factor > brokers) names.push_back("setting " + key);
   }
   return names;

@@ -10,8 +10,6 @@
 namespace herald::forward {
 namespace {
 
-std::string name_of(const Json& object) { return text_at(object, "metadata", "name"); }
-
 bool has_item(const Json& items, const char* field, const std::string& value) {
   return std::any_of(items.begin(), items.end(), [&](const Json& item) { return at(item, field) == value; });
 }

@@ -60,8 +60,8 @@ Json try_apply(const kube::Client& client, const Json& manifest, const Json& liv
   const Json last = Json::accept(applied) ? Json::parse(applied) : Json{{"spec", live["spec"]}};
   mark_removed(patch["spec"], at(last, "spec"));
   mark_removed(patch["metadata"]["annotations"], at(last, "metadata", "annotations"));
-  return client.merge_patch(cluster::kafka_clusters, text_at(live, "metadata", "namespace"),
-                            text_at(live, "metadata", "name"), patch, dry);
+  return client.merge_patch(cluster::kafka_clusters, text_at(live, "metadata", "namespace"), name_of(live),
+                            patch, dry);
 }
 
 Snapshot read_snapshot(const kube::Client& client, const Json& wanted, const Json& live) {

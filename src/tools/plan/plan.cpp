@@ -32,7 +32,7 @@ void take_secrets(const std::vector<Json>& objects, cluster::World& world) {
     if (secret["kind"] != "Secret" || !(home.empty() || home == world.cluster->spec.namespace_name)) continue;
     for (const auto& [key, value] : value_at<listeners::StringMap>(secret, "stringData"))
       secret["data"][key] = base64_encode(value);
-    world.named[{cluster::Kind::secret, text_at(secret, "metadata", "name")}] =
+    world.named[{cluster::Kind::secret, name_of(secret)}] =
         std::make_shared<const cluster::Object>(cluster::read_object(cluster::Kind::secret, secret));
   }
 }
@@ -54,7 +54,7 @@ Forecast forecast_file(const Options& options) {
     return {.cluster = options.path, .problems = std::move(problems)};
 
   const kube::Client client(kube::load_config(options.kube));
-  const std::string name = text_at(manifest, "metadata", "name");
+  const std::string name = name_of(manifest);
   std::string home = text_at(manifest, "metadata", "namespace");
   if (home.empty()) home = client.default_namespace();
   if (!options.kube.namespace_name.empty() && options.kube.namespace_name != home)

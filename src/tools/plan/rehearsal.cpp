@@ -32,7 +32,7 @@ std::string Rehearsal::without_stand_ins(std::string text) const {
 
 // A Service that is there keeps what it was given, and one that waits for an address goes on waiting.
 void Rehearsal::assign_service(Json& service) {
-  const std::string name = text_at(service, "metadata", "name");
+  const std::string name = name_of(service);
   const Json& live = cluster::lookup(snapshot_.services, name);
   const std::string type = text_at(service, "spec", "type");
   if (type == "NodePort" && !service["spec"]["ports"][0].contains("nodePort")) {
@@ -52,7 +52,7 @@ void Rehearsal::assign_service(Json& service) {
 }
 
 void Rehearsal::store(Kind kind, Json manifest) {
-  const cluster::ObjectKey key{kind, text_at(manifest, "metadata", "name")};
+  const cluster::ObjectKey key{kind, name_of(manifest)};
   if (kind == Kind::service) assign_service(manifest);
   if (kind == Kind::tls_route || kind == Kind::tcp_route) {
     if (world_.objects.contains(key)) return;

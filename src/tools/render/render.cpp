@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "base/error.h"
 #include "base/strings.h"
@@ -58,14 +57,6 @@ ClientView client_view(const Listener& listener, const ListenerAddresses& addres
 }
 
 // Brokers first, then controllers that are not brokers.
-std::vector<int> node_ids(const Spec& spec, int brokers) {
-  const int controllers = spec.existing || spec.combined ? 0 : spec.controllers.replicas;
-  std::vector<int> ids(brokers + controllers);
-  std::iota(ids.begin(), ids.begin() + brokers, first_broker_id(spec));
-  std::iota(ids.begin() + brokers, ids.end(), first_controller_id);
-  return ids;
-}
-
 }  // namespace
 
 Rendering render_cluster(const Spec& spec, const Facts& facts, std::optional<int> brokers, Place place) {
@@ -74,7 +65,9 @@ Rendering render_cluster(const Spec& spec, const Facts& facts, std::optional<int
   for (const Listener& listener : spec.listeners) {
     rendering.listeners.push_back(client_view(listener, addresses.at(listener.name)));
   }
-  for (const int id : node_ids(spec, brokers.value_or(1))) {
+  std::vector<int> ids = node_ids(spec, spec.controllers.replicas, brokers.value_or(1));
+  std::ranges::sort(ids);
+  for (const int id : ids) {
     rendering.nodes.push_back(render_node(spec, id, facts, addresses, place));
   }
   if (spec.existing)

@@ -102,8 +102,8 @@ bool is_healthy(const Json& cluster) {
 
 std::string as_text(const Json& cluster) {
   const Json& status = at(cluster, "status");
-  std::string text = fmt::format("KafkaCluster {}/{}", text_at(cluster, "metadata", "namespace"),
-                                 text_at(cluster, "metadata", "name"));
+  std::string text =
+      fmt::format("KafkaCluster {}/{}", text_at(cluster, "metadata", "namespace"), name_of(cluster));
   if (status.contains("replicas"))
     text += fmt::format(": {} of {} brokers ready", value_at<int>(status, "readyBrokers"),
                         cell(status, "replicas"));

@@ -15,7 +15,7 @@ Json fetch_cluster(const kube::Client& client, const std::string& name) {
   if (auto found = client.get(cluster::kafka_clusters, client.default_namespace(), name)) return *found;
   std::vector<std::string> names;
   client.list(cluster::kafka_clusters, {client.default_namespace()},
-              [&names](const Json& other) { names.push_back(text_at(other, "metadata", "name")); });
+              [&names](const Json& other) { names.push_back(name_of(other)); });
   throw Error({"KafkaCluster/" + name, "there is none in namespace " + client.default_namespace(),
                names.empty() ? "choose the namespace with -n" : "it has " + joined(names, ", ")});
 }

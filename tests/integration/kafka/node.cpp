@@ -102,7 +102,8 @@ listener.name.mutual12.ssl.enabled.protocols=TLSv1.2
 TestNode::TestNode()
     : directory(std::filesystem::temp_directory_path() / fmt::format("herald-kafka-{}", getpid())),
       authority(pki::make_authority({"test authority"}, 24h, std::chrono::system_clock::now())),
-      server(pki::issue(authority, {"server"}, {"broker.test"}, 24h, std::chrono::system_clock::now())),
+      server(
+          pki::Issuer(authority).issue({"server"}, {"broker.test"}, 24h, std::chrono::system_clock::now())),
       ports_(free_ports({"PLAIN", "CONTROLLER", "SASL", "MUTUAL", "MUTUAL12"})) {
   std::filesystem::create_directory(directory);
   std::ofstream(directory / "ca.pem") << authority.certificate;

@@ -40,7 +40,7 @@ TEST(Security, EachSettingConnectsOrFailsForItsOwnReason) {
   const pki::KeyPair& authority = TestNode::get().authority;
   const pki::KeyPair stranger = pki::make_authority({"stranger"}, 1h, now);
   const auto with_certificate_from = [&](const pki::KeyPair& issuer) {
-    const pki::KeyPair client = pki::issue(issuer, {"client"}, {"client"}, 1h, now);
+    const pki::KeyPair client = pki::Issuer(issuer).issue({"client"}, {"client"}, 1h, now);
     return Tls{authority.certificate, client.certificate, client.key, "broker.test"};
   };
   const Sasl plain{"PLAIN", "app", "plain-secret"};

@@ -52,6 +52,12 @@ TEST_F(RealClient, AppliesWithForceAndWritesNothingTwice) {
   EXPECT_EQ(text_at(*client.get(resources::config_maps, space, "a"), "data", "value"), "ours");
 }
 
+TEST_F(RealClient, RefusesToApplyAMisspeltField) {
+  const Json map = named(space, "a", R"({"apiVersion": "v1", "kind": "ConfigMap", "dta": {"a": "b"}})"_json);
+  EXPECT_THAT(failure_of([&] { client.apply(resources::config_maps, map); }).message(),
+              HasSubstr(".dta: field not declared"));
+}
+
 TEST_F(RealClient, RestoresAServicePortThatSomeoneRenumbered) {
   Json service = named(space, "s", R"({"apiVersion": "v1", "kind": "Service", "spec": {"type": "NodePort",
       "ports": [{"name": "a", "port": 1}, {"name": "b", "port": 2}]}})"_json);

@@ -167,7 +167,8 @@ void Peer::splice_to(int port) const {
 FakeServer::FakeServer(const Options& options, std::function<void(const Peer&)> serve)
     : options_(options), listener_(socket(options.ipv6 ? AF_INET6 : AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
   std::signal(SIGPIPE, SIG_IGN);
-  const auto pair = pki::issue(authority, {options.common_name}, options.names, 1h, pki::Time::clock::now());
+  const auto pair =
+      pki::Issuer(authority).issue({options.common_name}, options.names, 1h, pki::Time::clock::now());
   SSL_CTX_use_certificate(context_, pki::read_chain(pair.certificate).front().get());
   SSL_CTX_use_PrivateKey(context_, pki::read_key(pair.key).get());
 

@@ -80,7 +80,7 @@ class Credentials : public Scene {
     reconcile();
   }
   StringMap certificate(const Strings& names, std::chrono::seconds age = 0s) const {
-    const auto pair = pki::issue(issuer, {"mine"}, names, 1h, world.now - age);
+    const auto pair = pki::Issuer(issuer).issue({"mine"}, names, 1h, world.now - age);
     return {{"tls.crt", pair.certificate}, {"tls.key", pair.key}};
   }
   std::string file(const char* name) const { return lookup(world.secret_data("events-broker-0-plan"), name); }

@@ -54,7 +54,7 @@ TEST(ClientConfig, ReadsALoginInEitherSpelling) {
 TEST(ClientConfig, ReadsInlinePemWithOrWithoutLineBreaks) {
   const auto now = std::chrono::system_clock::now();
   const pki::KeyPair authority = pki::make_authority({"authority"}, 1h, now);
-  const pki::KeyPair own = pki::issue(authority, {"app"}, {"app"}, 1h, now);
+  const pki::KeyPair own = pki::Issuer(authority).issue({"app"}, {"app"}, 1h, now);
   std::string one_line = authority.certificate + own.certificate;
   std::replace(one_line.begin(), one_line.end(), '\n', ' ');
   const ClientConfig config =

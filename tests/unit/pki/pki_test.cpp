@@ -47,8 +47,8 @@ class Pki : public testing::Test {
 };
 
 TEST_F(Pki, IssuesWhatOpensslAcceptsForServersAndClients) {
-  const KeyPair leaf = issue(authority, {"broker-0", "herald"},
-                             {"B0.Example.com.", "b0.example.com", "10.0.0.1", "[FD00:0::1]"}, 1h, now);
+  const KeyPair leaf = Issuer(authority).issue(
+      {"broker-0", "herald"}, {"B0.Example.com.", "b0.example.com", "10.0.0.1", "[FD00:0::1]"}, 1h, now);
   save("leaf.crt", leaf.certificate);
   save("leaf.key", leaf.key);
   for (const std::string check :
@@ -67,14 +67,15 @@ TEST_F(Pki, IssuesWhatOpensslAcceptsForServersAndClients) {
 }
 
 TEST_F(Pki, EndsALeafWithItsAuthority) {
-  EXPECT_EQ(inspect(issue(authority, {"a"}, {}, std::chrono::seconds::max(), now).certificate).not_after,
-            now + 48h);
+  EXPECT_EQ(
+      inspect(Issuer(authority).issue({"a"}, {}, std::chrono::seconds::max(), now).certificate).not_after,
+      now + 48h);
   EXPECT_GT(inspect(request("long", "-subj /CN=a -days 2000000")).not_after, now + std::chrono::years(100));
 }
 
 TEST_F(Pki, RefusesANameThatIsNoHost) {
   for (const char* name : {"", "a,DNS:b", "a b", "a:9092", "é.example", "a.*.b", "*."}) {
-    EXPECT_THAT([&] { issue(authority, {"a"}, {name}, 1h, now); },
+    EXPECT_THAT([&] { Issuer(authority).issue({"a"}, {name}, 1h, now); },
                 ThrowsMessage<Error>(HasSubstr("not a host name")))
         << name;
   }
@@ -82,18 +83,20 @@ TEST_F(Pki, RefusesANameThatIsNoHost) {
 
 // The expected values are those of Java 17's X500Principal.getName().
 TEST_F(Pki, PrintsSubjectsAsJavaDoes) {
-  EXPECT_EQ(inspect(issue(authority, {"#a,O=b+c#;é ", "<\"\\>"}, {}, 1h, now).certificate).subject,
+  EXPECT_EQ(inspect(Issuer(authority).issue({"#a,O=b+c#;é ", "<\"\\>"}, {}, 1h, now).certificate).subject,
             R"(CN=\#a\,O\=b\+c\#\;é\ ,O=\<\"\\\>)");
   EXPECT_EQ(
       inspect(request("rich", "-subj /DC=org/C=DE/street=Way/OU=a+UID=b/CN=c/emailAddress=j@k")).subject,
       "1.2.840.113549.1.9.1=#16036a406b,CN=c,OU=a+UID=b,STREET=Way,C=DE,DC=org");
   const std::string long_name(100, 'x');
-  EXPECT_EQ(inspect(issue(authority, {long_name}, {}, 1h, now).certificate).subject, "CN=" + long_name);
+  EXPECT_EQ(inspect(Issuer(authority).issue({long_name}, {}, 1h, now).certificate).subject,
+            "CN=" + long_name);
 }
 
 TEST_F(Pki, CoversNamesAsClientsDo) {
   const std::string leaf =
-      issue(authority, {"cn.example"}, {"*.kafka.example", "plain", "10.0.0.1", "fd00::1"}, 1h, now)
+      Issuer(authority)
+          .issue({"cn.example"}, {"*.kafka.example", "plain", "10.0.0.1", "fd00::1"}, 1h, now)
           .certificate;
   for (const char* host :
        {"b0.kafka.example", "B0.Kafka.Example.", "plain", "10.0.0.1", "fd00:0::1", "[fd00::1]"}) {
@@ -107,7 +110,7 @@ TEST_F(Pki, CoversNamesAsClientsDo) {
 
 TEST_F(Pki, TellsAnAuthorityFromItsSuccessor) {
   const KeyPair successor = make_authority({"authority", "herald"}, 48h, now);
-  const std::string expired = issue(authority, {"a"}, {}, 1h, now - 24h).certificate;
+  const std::string expired = Issuer(authority).issue({"a"}, {}, 1h, now - 24h).certificate;
   EXPECT_TRUE(signed_by(expired, authority.certificate));
   EXPECT_FALSE(signed_by(expired, successor.certificate));
   EXPECT_FALSE(signed_by(expired, ""));
