@@ -126,6 +126,10 @@ class Api:
             yield
         thread.join()
 
+    def cpu_seconds(self) -> float:
+        metrics = self.send("GET", "/metrics")().decode()
+        return float(re.findall(r"^process_cpu_seconds_total (\S+)$", metrics, re.MULTILINE)[0])
+
     def writes(self) -> collections.Counter[str]:
         """By resource, the requests to change something that the server has had from anyone."""
         self.hang_up()

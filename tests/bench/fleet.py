@@ -55,8 +55,16 @@ class Run:
     baseline: float
     objects: int
     writes: int
-    passes: int
+    passes: float
     cpu_seconds: float
+    servers_cpu_seconds: float
+    servers_baseline_cpu_seconds: float
+
+
+def await_statuses(plane: Plane, namespace: str) -> None:
+    eventually(
+        lambda: all("status" in each for each in plane.api.call("GET", path(namespace, "kafkaclusters"))["items"])
+    )
 
 
 def run_fleet(clusters: int) -> Run:
@@ -64,15 +72,24 @@ def run_fleet(clusters: int) -> Run:
         api = plane.api
         plane.add_nodes(30)
         with plane.operator() as operator:
-            before = api.writes()
+
+            def counts() -> list[float]:
+                return [plane.passes(), cpu_seconds(operator.pid), api.cpu_seconds()]
+
+            # A server's first requests of a kind are slow, and the baseline never meets them.
+            create_fleet(plane, "first", 1)
+            await_statuses(plane, "first")
+            writes, before = api.writes(), counts()
             seconds = create_fleet(plane, "fleet", clusters)
-            passes, used = plane.passes(), cpu_seconds(operator.pid)
-            eventually(lambda: all("status" in c for c in api.call("GET", path("fleet", "kafkaclusters"))["items"]))
-            writes = api.writes() - before
+            passes, ours, servers = (now - then for now, then in zip(counts(), before, strict=True))
+            await_statuses(plane, "fleet")
+            writes = api.writes() - writes
         objects = copies(plane, "fleet", "copy")
         api.create_namespace("copy")
+        used = api.cpu_seconds()
         baseline = timed(lambda: api.create_all(objects))
-        return Run(seconds, baseline, len(objects), sum(writes[plural] for plural in GROUPS), passes, used)
+        written = sum(writes[plural] for plural in GROUPS)
+        return Run(seconds, baseline, len(objects), written, passes, ours, servers, api.cpu_seconds() - used)
 
 
 def measure(bench: Bench) -> None:
@@ -84,5 +101,11 @@ def measure(bench: Bench) -> None:
         show("  writes per object", "", [run.writes / run.objects for run in runs])
         show("  passes per cluster", "", [run.passes / clusters for run in runs])
         show("  operator's CPU time per cluster", "s", [run.cpu_seconds / clusters for run in runs])
+        show(
+            "  API server's CPU time per cluster",
+            "s",
+            [run.servers_cpu_seconds / clusters for run in runs],
+            [run.servers_baseline_cpu_seconds / clusters for run in runs],
+        )
         each.append([run.seconds / clusters for run in runs])
     show("  time per cluster, beside the smaller fleet's", "s", each[1], each[0], "1x")

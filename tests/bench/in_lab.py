@@ -70,7 +70,7 @@ def forward(bench: Bench, ours: Herald) -> None:
         forwarding(outside, "events", "--namespace", ours.namespace.name, "--listener", "public") as (_, summary),
     ):
         bootstraps = summary["bootstrap"], "localhost:19092"
-        compare(bench, "forward beside kubectl port-forward", outside, "bulk", bootstraps, bench.sized(100))
+        compare(bench, "forward beside kubectl port-forward", outside, "bulk", bootstraps, bench.sized(200))
 
 
 def pod_reaction(bench: Bench, ours: Herald) -> None:

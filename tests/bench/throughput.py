@@ -34,6 +34,11 @@ def compare(bench: Bench, name: str, host: Host, topic: str, bootstraps: tuple[s
     def rate(bootstrap: str, *arguments: object) -> float:
         return megabytes / timed(lambda: host.run("kcat", "-b", bootstrap, "-t", topic, "-p", 0, "-q", *arguments))
 
+    def first_message(bootstrap: str) -> float:
+        return timed(
+            lambda: host.run("kcat", "-b", bootstrap, "-t", topic, "-p", 0, "-P", input="x" * (MESSAGE_BYTES - 1))
+        )
+
     with tempfile.NamedTemporaryFile("w") as messages:
         messages.write(("x" * (MESSAGE_BYTES - 1) + "\n") * count)
         messages.flush()
@@ -45,3 +50,5 @@ def compare(bench: Bench, name: str, host: Host, topic: str, bootstraps: tuple[s
             rate(bootstraps[1], *arguments)  # warms Kafka up
             herald, baseline = bench.in_turns(*(partial(rate, each, *arguments) for each in bootstraps))
             show(f"{name}, {verb}", "MB/s", herald, baseline, "at least 0.95x")
+    herald, baseline = bench.in_turns(*(partial(first_message, each) for each in bootstraps))
+    show("  a new client's first message", "s", herald, baseline)

@@ -2,11 +2,13 @@
 
 import contextlib
 import os
+import resource
 import socket
 import struct
 import tempfile
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from figures import HERALD, Bench, memory, show, timed
@@ -39,12 +41,26 @@ def write_settings(folder: Path, broker: int) -> Path:
     return file
 
 
+def cpu_seconds_of(*command: object) -> float:
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    run(*command)
+    return float(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
+
+
 def doctor(bench: Bench) -> None:
-    herald, baseline = bench.in_turns(
-        lambda: timed(lambda: run(HERALD, "doctor", BOOTSTRAP)),
-        lambda: timed(lambda: run(script("broker-api-versions"), "--bootstrap-server", BOOTSTRAP)),
-    )
-    show("doctor, 3 brokers", "s", herald, baseline, "0.1x")
+    commands = (HERALD, "doctor", BOOTSTRAP), (script("broker-api-versions"), "--bootstrap-server", BOOTSTRAP)
+
+    def compare_times(name: str) -> None:
+        herald, baseline = bench.in_turns(*(partial(timed, partial(run, *command)) for command in commands))
+        show(name, "s", herald, baseline, "0.1x")
+
+    compare_times("doctor, 3 brokers that have just started")
+    # A broker that has served for a while has compiled its code.
+    for _ in range(200):
+        run(*commands[0])
+    compare_times("doctor, 3 brokers that have served")
+    herald, baseline = bench.in_turns(*(partial(cpu_seconds_of, *command) for command in commands))
+    show("  its own CPU time", "s", herald, baseline)
 
 
 def listens(port: int) -> bool:
