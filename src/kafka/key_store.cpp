@@ -49,7 +49,7 @@ KeyStore read_pem_store(std::string_view text, std::string password, const std::
 
 KeyStore read_pkcs12_store(PKCS12* archive, const std::string& password, const std::string& where) {
   // Java before 11.0.12 and OpenSSL before 3 encrypt these stores with RC2.
-  OSSL_PROVIDER_try_load(nullptr, "legacy", 1);
+  const pki::Owned<OSSL_PROVIDER, OSSL_PROVIDER_unload> legacy(OSSL_PROVIDER_try_load(nullptr, "legacy", 1));
   EVP_PKEY* key = nullptr;
   X509* leaf = nullptr;
   STACK_OF(X509)* others = nullptr;
