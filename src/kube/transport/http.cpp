@@ -72,6 +72,11 @@ std::string in_plain_words(const std::string& message) {
 
 struct Transport::Shared {
   explicit Shared(const Config& config) : route(config) {}
+  Shared(const Shared&) = delete;
+  // The client's timers and sockets belong to the pool's thread to the end.
+  ~Shared() {
+    if (client && !is_pool_thread) boost::asio::post(pool_loop(), [last = std::move(client)] {});
+  }
 
   web::http::client::http_client& client_for(const pki::KeyPair& wanted) {
     if (client && pair == wanted) return *client;
@@ -87,12 +92,14 @@ struct Transport::Shared {
     });
     // An IPv6 address resolves only without its brackets.
     const Url& entry = route.entry();
-    return client.emplace(fmt::format("{}://{}:{}", entry.scheme, entry.host, entry.port), options);
+    client = std::make_unique<web::http::client::http_client>(
+        fmt::format("{}://{}:{}", entry.scheme, entry.host, entry.port), options);
+    return *client;
   }
 
   const Route route;
-  std::optional<web::http::client::http_client> client;  // owns the idle connections
-  pki::KeyPair pair;                                     // that they were made with
+  std::unique_ptr<web::http::client::http_client> client;  // owns the idle connections
+  pki::KeyPair pair;                                       // that they were made with
 };
 
 class Transport::Call : public std::enable_shared_from_this<Call> {
