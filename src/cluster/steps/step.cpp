@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/strings.h"
 #include "cluster/steps/metadata_version.h"
 
 namespace herald::cluster {
@@ -13,8 +14,8 @@ struct StepDescriber {
     return {"Restarting", fmt::format("restarting {} {}: {}", role, step.id, step.reason)};
   }
   StepText operator()(const ElectLeaders& step) const {
-    return {"ElectingLeaders",
-            fmt::format("handing {} partitions back to their preferred leader", step.partitions.size())};
+    return {"ElectingLeaders", fmt::format("handing {} back to the preferred leader",
+                                           counted(step.partitions.size(), "partition"))};
   }
   StepText operator()(const Cordon& step) const {
     return {"Cordoning", fmt::format("keeping new partitions off broker {}", step.id)};
@@ -23,11 +24,12 @@ struct StepDescriber {
     return {"Uncordoning", fmt::format("clearing the cordon of broker {}", step.id)};
   }
   StepText operator()(const StartMoves& step) const {
-    return {"Draining", fmt::format("moving {} partitions off the brokers that leave", step.moves.size())};
+    return {"Draining",
+            fmt::format("moving {} off the brokers that leave", counted(step.moves.size(), "partition"))};
   }
   StepText operator()(const EndMoves& step) const {
     return {"Draining", step.cancel.empty() ? "clearing the replication throttles"
-                                            : fmt::format("cancelling {} moves", step.cancel.size())};
+                                            : "cancelling " + counted(step.cancel.size(), "move")};
   }
   StepText operator()(const Unregister& step) const {
     return {"Unregistering", fmt::format("unregistering broker {}", step.id)};
@@ -40,12 +42,12 @@ struct StepDescriber {
             fmt::format("removing node {} (directory {}) from the quorum", step.id, step.directory_id)};
   }
   StepText operator()(const ChangeUsers& step) const {
-    return {"ChangingUsers",
-            fmt::format("setting {} passwords and removing {}", step.set.size(), step.remove.size())};
+    return {"ChangingUsers", fmt::format("setting {} and removing {}", counted(step.set.size(), "password"),
+                                         step.remove.size())};
   }
   StepText operator()(const ChangeAcls& step) const {
     return {"ChangingAcls",
-            fmt::format("adding {} ACLs and removing {}", step.add.size(), step.remove.size())};
+            fmt::format("adding {} and removing {}", counted(step.add.size(), "ACL"), step.remove.size())};
   }
   StepText operator()(const SetMinInSync& step) const {
     return {"Configuring", "setting min.insync.replicas to " + step.value};

@@ -21,6 +21,7 @@ struct Probe {
   std::optional<kafka::FailureKind> failure;
   std::string detail;
   std::vector<std::string> mechanisms;  // set when the listener wanted a login and the settings have none
+  bool tls = false;                     // in the settings
 
   std::string cluster_id;
   std::set<int> answered_as;     // over several connections

@@ -65,11 +65,10 @@ Finding explain_failure(const Probe& probe, const Probe* entry) {
     return Finding{code, fmt::format("{}, but {}.", subject_of(probe), probe.detail), std::move(fix)};
   };
   if (!probe.mechanisms.empty()) {
-    return finding(
-        "sasl-required",
-        fmt::format("Give --config a file with security.protocol=SASL_PLAINTEXT (SASL_SSL with TLS), "
-                    "credentials and a sasl.mechanism that the listener offers: {}.",
-                    fmt::join(probe.mechanisms, ", ")));
+    return finding("sasl-required",
+                   fmt::format("Give --config a file with security.protocol={}, credentials and a "
+                               "sasl.mechanism that the listener offers: {}.",
+                               probe.tls ? "SASL_SSL" : "SASL_PLAINTEXT", fmt::join(probe.mechanisms, ", ")));
   }
   // The settings did for the bootstrap address, so a broker that wants others is the odd one out.
   const auto mismatch = [&](const char* code, const char* client_fix) {

@@ -32,7 +32,9 @@ int who_answers(kafka::Connection& connection, int expected) {
 }  // namespace
 
 Prober::Prober(const kafka::Address& address, std::optional<int> id, const kafka::Settings& settings)
-    : settings_(settings), deadline_(kafka::Clock::now() + settings.timeout), probe_{address, id} {}
+    : settings_(settings),
+      deadline_(kafka::Clock::now() + settings.timeout),
+      probe_{.address = address, .id = id, .tls = settings.tls.has_value()} {}
 
 kafka::Connection Prober::open(const kafka::Settings& settings, Step& step) const {
   auto socket = std::make_unique<kafka::Socket>(probe_.address, deadline_);

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "base/strings.h"
 #include "base/unicode.h"
 #include "tools/lint/finding.h"
 
@@ -50,8 +51,7 @@ std::string text_report(const Findings& findings) {
   }
   const auto errors = std::ranges::count(findings, Severity::error, &Finding::severity);
   const auto warnings = std::ssize(findings) - errors;
-  return text + fmt::format("{} error{}, {} warning{}\n", errors, errors == 1 ? "" : "s", warnings,
-                            warnings == 1 ? "" : "s");
+  return text + counted(errors, "error") + ", " + counted(warnings, "warning") + "\n";
 }
 
 std::string json_report(const Findings& findings) {

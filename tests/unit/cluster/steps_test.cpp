@@ -132,7 +132,7 @@ TEST_F(Steps, EndATurnOnceTheBrokerIsReachableAndLeads) {
   partition().leader = 1;
   EXPECT_EQ(says(roll), "waiting for b0:9094 to lead to broker 0 again");
   view.reachability[{0, "public"}].reached = true;
-  EXPECT_EQ(says(roll), "handing 1 partitions back to their preferred leader");
+  EXPECT_EQ(says(roll), "handing 1 partition back to the preferred leader");
 }
 
 TEST_F(Steps, HoldAScaleDownThatLeavesTooFewBrokers) {
