@@ -93,6 +93,8 @@ class Contender(abc.ABC):
             self.await_metadata()
 
         self.settle()
+        # A broker that leads nothing stops two seconds sooner, which must not be left to chance.
+        self.client.create_spread_topic(BROKERS)
         self.addresses[str(CHANGED)] = lab.balancer_address()
         self.prepare_for_address()
         return timed(change)

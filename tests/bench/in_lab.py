@@ -19,7 +19,7 @@ STEPS = {
     "address-change": "Address change, to a client being handed it",
     "scale-up": "Scale up by one with no restart, to a client seeing it",
 }
-WRITABLE = [*GROUPS, "events", "persistentvolumeclaims", "networkpolicies", "ingresses", "tlsroutes", "tcproutes"]
+WRITABLE = [*GROUPS, "persistentvolumeclaims", "networkpolicies", "ingresses", "tlsroutes", "tcproutes"]
 
 
 def herald_process(pod: Json) -> int:
@@ -41,6 +41,12 @@ def sidecar(ours: Herald) -> int:
     return herald_process(ours.namespace.get("pod", "events-broker-0"))
 
 
+def heralds_events(api: Api) -> set[str]:
+    """Their versions. The server's count would include the scheduler's, which it writes again minutes later."""
+    events = api.call("GET", "/apis/events.k8s.io/v1/events")["items"]
+    return {e["metadata"]["resourceVersion"] for e in events if "herald" in e.get("reportingController", "")}
+
+
 def at_rest(bench: Bench, ours: Herald) -> None:
     # Clearing away the earlier runs is a stream of writes.
     eventually(lambda: not kube.get("namespaces", fields="status.phase=Terminating"))
@@ -48,8 +54,11 @@ def at_rest(bench: Bench, ours: Herald) -> None:
     eventually(lambda: all(broker["reachable"] for broker in ours.cluster.listener("public")["brokers"]))
     processes = {"operator": leader(), "sidecar": sidecar(ours)}
     before, used = ours.api.writes(), {name: cpu_seconds(pid) for name, pid in processes.items()}
+    events = heralds_events(ours.api)
     time.sleep(bench.rest_seconds)
     writes = {kind: count for kind, count in (ours.api.writes() - before).items() if kind in WRITABLE}
+    if new_events := heralds_events(ours.api) - events:
+        writes["events"] = len(new_events)
     show(f"At rest for {bench.rest_seconds} s: API writes {writes or ''}", "", [sum(writes.values())], target="0")
     for name, pid in processes.items():
         show(f"  {name}'s CPU", "%", [100 * (cpu_seconds(pid) - used[name]) / bench.rest_seconds], target="0.5 %")
