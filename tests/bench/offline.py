@@ -46,7 +46,8 @@ def lint_command(folder: Path, brokers: int) -> Command:
 
 
 def growth(bench: Bench, name: str, command_for: Callable[[Path, int], Command], folder: Path) -> None:
-    sizes = [10, bench.sized(100), bench.sized(1000)]
+    most = min(bench.sized(1000), 1000)  # the limit of a KafkaCluster
+    sizes = [10, max(1, most // 10), most]
     measures = [partial(timed, partial(run, *command_for(folder, brokers))) for brokers in sizes]
     small, middle, large = bench.in_turns(*measures, times=3)
     show(f"{name}, 10 brokers", "s", small, target="30 ms")
