@@ -56,7 +56,6 @@ ClientView client_view(const Listener& listener, const ListenerAddresses& addres
   return view;
 }
 
-// Brokers first, then controllers that are not brokers.
 }  // namespace
 
 Rendering render_cluster(const Spec& spec, const Facts& facts, std::optional<int> brokers, Place place) {
@@ -66,7 +65,7 @@ Rendering render_cluster(const Spec& spec, const Facts& facts, std::optional<int
     rendering.listeners.push_back(client_view(listener, addresses.at(listener.name)));
   }
   std::vector<int> ids = node_ids(spec, spec.controllers.replicas, brokers.value_or(1));
-  std::ranges::sort(ids);
+  std::ranges::sort(ids);  // brokers first
   for (const int id : ids) {
     rendering.nodes.push_back(render_node(spec, id, facts, addresses, place));
   }
